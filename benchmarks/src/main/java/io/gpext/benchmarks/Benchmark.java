@@ -1,0 +1,21 @@
+package io.gpext.benchmarks;
+
+import java.nio.file.Path;
+import org.apache.spark.sql.SparkSession;
+
+/** One piece of work for gpext and its peers. */
+interface Benchmark {
+  /**
+   * Where a benchmark runs.
+   *
+   * @param data keeps generated input between runs
+   * @param scratch is removed after the run
+   */
+  record Stage(
+      SparkSession spark, int threads, Path data, Path scratch, double scale, boolean peers) {}
+
+  String name();
+
+  /** Prepares the input, and returns the contenders with gpext first. */
+  Race prepare(Stage stage) throws Exception;
+}

@@ -1,0 +1,88 @@
+package io.gpext.benchmarks;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TimeZone;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.spark.sql.SparkSession;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Runs benchmarks and prints one line for each. */
+@Command(
+    name = "benchmark",
+    mixinStandardHelpOptions = true,
+    showDefaultValues = true,
+    description = "Times gpext beside its peers on generated data, and checks that they agree.")
+public final class Main implements Callable<Integer> {
+  @Parameters(paramLabel = "NAME", description = "Runs the benchmarks whose names start so.")
+  private List<String> names = new ArrayList<>();
+
+  @Option(names = "--rounds", description = "The least number of runs; the best one counts.")
+  private int rounds = 3;
+
+  @Option(names = "--scale", description = "Multiplies the number of rows.")
+  private double scale = 1;
+
+  @Option(names = "--threads", description = "For Spark and DuckDB alike.")
+  private int threads = 2;
+
+  @Option(names = "--alone", description = "Leaves the peers out, as for profiling.")
+  private boolean alone;
+
+  @Option(names = "--data", description = "Keeps the generated files between runs.")
+  private Path data = Path.of(System.getProperty("java.io.tmpdir"), "gpext-benchmark-data");
+
+  public static void main(String[] args) {
+    TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
+    System.exit(new CommandLine(new Main()).execute(args));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Path scratch = Files.createTempDirectory("gpext-benchmark");
+    try (SparkSession spark = startSpark(scratch)) {
+      Benchmark.Stage stage = new Benchmark.Stage(spark, threads, data, scratch, scale, !alone);
+      for (Benchmark benchmark : ReadBenchmark.all()) {
+        if (names.isEmpty() || names.stream().anyMatch(benchmark.name()::startsWith)) {
+          System.out.println(describe(benchmark.name(), benchmark.prepare(stage).run(rounds)));
+        }
+      }
+    } finally {
+      PathUtils.deleteDirectory(scratch);
+    }
+    return 0;
+  }
+
+  private SparkSession startSpark(Path scratch) {
+    return SparkSession.builder()
+        .master("local[" + threads + "]")
+        .config("spark.ui.enabled", false)
+        .config("spark.driver.host", "127.0.0.1")
+        .config("spark.sql.warehouse.dir", scratch.resolve("warehouse").toString())
+        // Spark 4's own csv source needs this for GBK.
+        .config("spark.sql.legacy.javaCharsets", true)
+        .getOrCreate();
+  }
+
+  /** Each peer's time is followed by how many times faster gpext is. */
+  private static String describe(String name, Map<String, Double> seconds) {
+    double ours = seconds.values().iterator().next();
+    StringBuilder line = new StringBuilder(String.format("%-22s", name));
+    seconds.forEach(
+        (contender, time) -> {
+          line.append(String.format(Locale.ROOT, "  %s %6.3f s", contender, time));
+          if (!contender.equals("gpext")) {
+            line.append(String.format(Locale.ROOT, " (%4.1fx)", time / ours));
+          }
+        });
+    return line.toString();
+  }
+}

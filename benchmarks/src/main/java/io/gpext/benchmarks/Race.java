@@ -1,0 +1,45 @@
+package io.gpext.benchmarks;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** Times contenders at the same work, turn by turn, and checks that they agree. */
+final class Race {
+  /** Short work gets more rounds, since it takes longer to warm up and varies more. */
+  private static final double LEAST_SECONDS = 4;
+
+  private static final int MOST_ROUNDS = 200;
+
+  private final Map<String, Callable<?>> contenders = new LinkedHashMap<>();
+
+  /** The work returns its answer. */
+  Race add(String name, Callable<?> work) {
+    contenders.put(name, work);
+    return this;
+  }
+
+  /** Each contender's best time in seconds. */
+  Map<String, Double> run(int rounds) throws Exception {
+    Map<String, Double> best = new LinkedHashMap<>();
+    Map<String, Double> spent = new LinkedHashMap<>();
+    Object expected = null;
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+      for (Map.Entry<String, Callable<?>> contender : contenders.entrySet()) {
+        String name = contender.getKey();
+        if (round < rounds || spent.getOrDefault(name, 0.0) < LEAST_SECONDS) {
+          long start = System.nanoTime();
+          Object answer = contender.getValue().call();
+          double seconds = (System.nanoTime() - start) / 1e9;
+          best.merge(name, seconds, Math::min);
+          spent.merge(name, seconds, Double::sum);
+          if (expected != null && !expected.equals(answer)) {
+            throw new IllegalStateException(name + " answers " + answer + ", not " + expected);
+          }
+          expected = answer;
+        }
+      }
+    }
+    return best;
+  }
+}

@@ -1,0 +1,156 @@
+package io.gpext.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpext.record.Bytes;
+import io.gpext.record.Records;
+import io.gpext.spark.SparkTypes;
+import io.gpext.value.BadValue;
+import io.gpext.value.Column;
+import io.gpext.value.Parsers;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Converts batches of records column by column. It converts every column, used or not, so that
+ * which rows are bad never depends on the query.
+ */
+final class Converter {
+  private final List<Integer> columnsOfFields;
+  private final Records records;
+  private final BitSet neverNull = new BitSet();
+  private final List<Slot> slots = new ArrayList<>();
+  private final @Nullable BadValue[] faults;
+  private final int[] faultyFields;
+  private boolean faulty;
+
+  private record Slot(int field, StructField declared, byte[][] nullWords, Column column) {}
+
+  /** {@code columnsOfFields} is what {@link HeaderMatch} found. */
+  Converter(TextReading reading, List<Integer> columnsOfFields) {
+    this.columnsOfFields = columnsOfFields;
+    records = new Records(columnsOfFields.size());
+    faults = new BadValue[records.capacity()];
+    faultyFields = new int[records.capacity()];
+    for (int field = 0; field < columnsOfFields.size(); field++) {
+      if (columnsOfFields.get(field) != HeaderMatch.UNUSED) {
+        TextReading.Field spec = reading.fields.get(columnsOfFields.get(field));
+        DataType type = SparkTypes.declaredType(spec.column());
+        Column column =
+            Column.of(
+                SparkTypes.queryType(type), Parsers.of(type, reading.spelling), records, field);
+        byte[][] nullWords =
+            spec.nullWords().stream().map(word -> word.getBytes(UTF_8)).toArray(byte[][]::new);
+        slots.add(new Slot(field, spec.column(), nullWords, column));
+        neverNull.set(field, spec.neverNull());
+      }
+    }
+  }
+
+  List<Integer> columnsOfFields() {
+    return columnsOfFields;
+  }
+
+  Records records() {
+    return records;
+  }
+
+  BitSet neverNull() {
+    return neverNull;
+  }
+
+  ColumnVector vector(int column) {
+    int field = columnsOfFields.indexOf(column);
+    return slots.stream()
+        .filter(s -> s.field() == field)
+        .findFirst()
+        .orElseThrow()
+        .column()
+        .vector();
+  }
+
+  /** Converts the records' batch, and returns whether every row is good. */
+  boolean convert() {
+    if (faulty) {
+      Arrays.fill(faults, null);
+      faulty = false;
+    }
+    for (Slot slot : slots) {
+      for (byte[] word : slot.nullWords()) {
+        blank(slot.field(), word);
+      }
+      if (!slot.declared().nullable()) {
+        requireValues(slot.field());
+      }
+      slot.column().convert(this::addFault);
+    }
+    return !faulty && !records.hasFlaws();
+  }
+
+  boolean isBad(int record) {
+    return faults[record] != null || records.flawOf(record) != null;
+  }
+
+  /** The leftmost bad value of a record. */
+  @Nullable BadValue faultOf(int record) {
+    return faults[record];
+  }
+
+  int faultyFieldOf(int record) {
+    return faultyFields[record];
+  }
+
+  /** Closes the gaps that bad rows leave among the first {@code count}, and drops the rest. */
+  void keepGoodRows(int count) {
+    int kept = 0;
+    int from = 0;
+    while (from < count) {
+      int to = from;
+      while (to < count && !isBad(to)) {
+        to++;
+      }
+      if (from > kept && to > from) {
+        for (Slot slot : slots) {
+          slot.column().move(from, kept, to - from);
+        }
+      }
+      kept += to - from;
+      from = to + 1;
+    }
+    records.truncate(kept);
+  }
+
+  private void addFault(int record, int field, BadValue fault) {
+    if (faults[record] == null) {
+      faults[record] = fault;
+      faultyFields[record] = field;
+      faulty = true;
+    }
+  }
+
+  private void blank(int field, byte[] word) {
+    long[] cells = records.cells();
+    int first = records.firstCell(field);
+    for (int at = first; at < first + records.size(); at++) {
+      long cell = cells[at];
+      if (cell != Records.NULL
+          && Bytes.equal(records.text(), Records.start(cell), Records.end(cell), word)) {
+        cells[at] = Records.NULL;
+      }
+    }
+  }
+
+  private void requireValues(int field) {
+    for (int record = 0; record < records.size(); record++) {
+      if (records.cells()[records.firstCell(field) + record] == Records.NULL) {
+        addFault(record, field, new BadValue("is NULL, but the column is NOT NULL"));
+      }
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package io.gpext.format;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpext.error.Messages;
+import io.gpext.record.Flaw;
+import io.gpext.record.Syntax;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.types.DatetimeType;
+import org.apache.spark.sql.types.FractionalType;
+import org.apache.spark.sql.types.StructField;
+
+/**
+ * Looks at a bad row for signs that an option is wrong rather than the data.
+ *
+ * @param line the start of the record as written
+ * @param isFirstRow whether it is the first of its file
+ */
+record Hints(TextReading reading, Fault fault, String line, boolean isFirstRow) {
+  private static final int LONGEST_LINE = 64 * 1024;
+  private static final List<String> USUAL_DELIMITERS = List.of(",", ";", "\t", "|", "\001");
+  private static final Pattern NULL_WORD =
+      Pattern.compile("(?i)\\s*(|null|\\\\?N|N/?A|#N/A|none|nil|nan|-)\\s*");
+
+  /** The start of a record, with any byte that is not UTF-8 kept as a character. */
+  static String excerpt(byte[] text, int from, int to, boolean decodable) {
+    return new String(
+        text, from, Math.min(to - from, LONGEST_LINE), decodable ? UTF_8 : ISO_8859_1);
+  }
+
+  /** A sentence that names the option, or nothing. */
+  String best() {
+    return encoding()
+        .or(this::newline)
+        .or(this::delimiter)
+        .or(this::header)
+        .or(this::value)
+        .or(this::shape)
+        .orElse("");
+  }
+
+  private Optional<String> encoding() {
+    if (fault.flaw() != Flaw.INVALID_BYTES) {
+      return Optional.empty();
+    } else if (isFirstRow && line.startsWith("\u001f\u008b")) {
+      return Optional.of("The file is compressed with gzip; give it the extension .gz.");
+    } else if (isFirstRow && line.startsWith("PK\003\004")) {
+      return Optional.of("The file is a zip archive or a workbook; unpack it or save it as CSV.");
+    } else if (StringUtils.countMatches(line, '\0') * 4 > line.length()) {
+      return Optional.of("The file looks like UTF-16; set encoding to UTF-16.");
+    }
+    return Optional.of("Set encoding to the file's own, such as UTF8, WIN1252 or GBK.");
+  }
+
+  private Optional<String> newline() {
+    boolean otherBreaks = line.contains("\n") || line.contains("\r");
+    return when(
+        reading.layout.newline() != null && otherBreaks && fault.flaw() != Flaw.OPEN_QUOTE,
+        "The row holds line ends of another kind than newline declares; remove that option.");
+  }
+
+  private Optional<String> delimiter() {
+    String declared = declaredDelimiter();
+    if (declared.isEmpty() || line.regionMatches(true, 0, "sep=", 0, 4)) {
+      return Optional.empty();
+    }
+    int needed = reading.fields.size() - 1;
+    return USUAL_DELIMITERS.stream()
+        .filter(other -> !other.equals(declared) && needed > 0)
+        .filter(other -> count(other) >= needed && count(declared) != needed)
+        .min(Comparator.comparingInt(this::count))
+        .map(
+            other ->
+                "The fields seem to be set apart by " + Messages.quote(other) + "; set delimiter.");
+  }
+
+  private Optional<String> header() {
+    String lowerCase = line.toLowerCase(Locale.ROOT);
+    List<String> names = reading.names();
+    long named = names.stream().filter(n -> lowerCase.contains(n.toLowerCase(Locale.ROOT))).count();
+    boolean hasNoDigits = line.chars().noneMatch(Character::isDigit);
+    boolean looksLikeNames = named == names.size() || (fault.flaw() == null && hasNoDigits);
+    if (reading.layout.headerRecords() > 0) {
+      return when(
+          named == names.size() && hasNoDigits,
+          "The row looks like the header; set skipLines to the number of lines above it.");
+    }
+    if (!isFirstRow || line.isBlank()) {
+      return Optional.empty();
+    }
+    boolean isOneField = count(declaredDelimiter()) == 0 && names.size() > 1;
+    return isOneField && named < names.size()
+        ? Optional.of("If the file starts with a title, set skipLines.")
+        : when(looksLikeNames, "The row looks like a header; set header to true.");
+  }
+
+  private Optional<String> value() {
+    String value = fault.value();
+    StructField column = fault.column();
+    if (value == null || column == null || line.isBlank()) {
+      return Optional.empty();
+    } else if (NULL_WORD.matcher(value).matches()) {
+      return Optional.of("If " + Messages.quote(value) + " stands for NULL, set nullValue to it.");
+    } else if (value.startsWith("\"") && !reading.layout.syntax().hasQuotes()) {
+      return Optional.of("If fields are quoted, set format to csv.");
+    } else if (column.dataType() instanceof FractionalType
+        && value.matches("[-+ ]*\\d*[.,]\\d+ *")) {
+      boolean other = value.indexOf(reading.spelling.decimalSeparator()) < 0;
+      return when(other, "If that is the file's decimal mark, set decimalSeparator to it.");
+    }
+    return when(
+        column.dataType() instanceof DatetimeType && fault.message().matches(".* is not a \\w+"),
+        "For another spelling, set dateFormat or timestampFormat.");
+  }
+
+  private Optional<String> shape() {
+    Syntax syntax = reading.layout.syntax();
+    if (line.isBlank()) {
+      return Optional.of("To pass over blank lines, set skipBlankLines to true.");
+    } else if (fault.flaw() == Flaw.OPEN_QUOTE) {
+      return Optional.of("If quotes are data in this file, set quote to the empty string.");
+    } else if (fault.flaw() == Flaw.MISSING_FIELDS) {
+      return Optional.of("If short rows are meant to end in NULLs, set fillMissingFields to true.");
+    } else if (fault.flaw() == Flaw.EXTRA_FIELDS && line.contains("\"")) {
+      return Optional.of(
+          syntax.hasQuotes()
+              ? "If a quoted field was cut, check quote, escape and ignoreLeadingWhiteSpace."
+              : "If fields are quoted, set format to csv.");
+    }
+    return Optional.empty();
+  }
+
+  private String declaredDelimiter() {
+    return new String(reading.layout.syntax().delimiter(), UTF_8);
+  }
+
+  private int count(String delimiter) {
+    return StringUtils.countMatches(line, delimiter);
+  }
+
+  private static Optional<String> when(boolean applies, String hint) {
+    return applies ? Optional.of(hint) : Optional.empty();
+  }
+}

@@ -1,0 +1,134 @@
+package io.gpext.format;
+
+import static io.gpext.format.TextOptions.COMMENT;
+import static io.gpext.format.TextOptions.DELIMITER;
+import static io.gpext.format.TextOptions.ESCAPE;
+import static io.gpext.format.TextOptions.FILL_MISSING_FIELDS;
+import static io.gpext.format.TextOptions.FORCE_NOT_NULL;
+import static io.gpext.format.TextOptions.FORCE_QUOTE;
+import static io.gpext.format.TextOptions.NEWLINE;
+import static io.gpext.format.TextOptions.NULL_VALUE;
+import static io.gpext.format.TextOptions.PRESERVE_BLANKS;
+import static io.gpext.format.TextOptions.QUOTE;
+import static io.gpext.format.TextOptions.SKIP_BLANK_LINES;
+import static io.gpext.format.TextOptions.TRIM_LEADING;
+import static io.gpext.format.TextOptions.TRIM_TRAILING;
+import static io.gpext.format.TextOptions.WIDTHS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpext.error.GpextException;
+import io.gpext.error.Messages;
+import io.gpext.option.Option;
+import io.gpext.option.Options;
+import io.gpext.record.Syntax;
+import java.util.List;
+
+/**
+ * The special characters of a format once its defaults are applied, checked against each other.
+ * Each is empty when it is off.
+ */
+record SyntaxOptions(String delimiter, String quote, String escape, String nullValue) {
+  static SyntaxOptions of(Options options, Format format, Dialect dialect) {
+    SyntaxOptions syntax =
+        switch (format) {
+          case CSV -> csv(options, dialect);
+          case TEXT -> text(options);
+          default -> fixedWidth(options);
+        };
+    if (format != Format.CSV) {
+      refuse(options, "applies only to format csv", List.of(FORCE_NOT_NULL, FORCE_QUOTE));
+    }
+    if (format != Format.FIXEDWIDTH) {
+      refuse(options, "applies only to format fixedwidth", List.of(WIDTHS, PRESERVE_BLANKS));
+    }
+    String newline = options.find(NEWLINE).map(end -> new String(end.bytes(), UTF_8)).orElse("");
+    keepApart("delimiter", syntax.delimiter, "quote", syntax.quote);
+    keepApart("delimiter", syntax.delimiter, "newline", newline);
+    keepApart("nullValue", syntax.nullValue, "delimiter", syntax.delimiter);
+    keepApart("nullValue", syntax.nullValue, "quote", syntax.quote);
+    keepApart("nullValue", syntax.nullValue, "newline", newline);
+    keepApart("newline", newline, "quote", syntax.quote);
+    keepApart("newline", newline, "escape", syntax.escape);
+    return syntax;
+  }
+
+  /** What the scanner needs. Spark's dialect takes every empty field for NULL. */
+  Syntax toSyntax(Options options, Dialect dialect, int columns) {
+    return new Syntax(
+        delimiter.getBytes(UTF_8),
+        quote.isEmpty() ? Syntax.OFF : quote.charAt(0),
+        escape.isEmpty() ? Syntax.OFF : escape.charAt(0),
+        dialect.quotesAnywhere(),
+        (dialect == Dialect.SPARK ? "" : nullValue).getBytes(UTF_8),
+        options.get(COMMENT, "").replace("\0", "").getBytes(UTF_8),
+        options.get(SKIP_BLANK_LINES, dialect.skipsBlankLines(columns)),
+        options.get(TRIM_LEADING, false),
+        options.get(TRIM_TRAILING, false),
+        options.get(FILL_MISSING_FIELDS, false));
+  }
+
+  private static SyntaxOptions csv(Options options, Dialect dialect) {
+    // Spark's users turn a character off by setting it to NUL.
+    String quote = options.get(QUOTE, "\"").replace("\0", "");
+    String escape = options.get(ESCAPE, dialect == Dialect.SPARK ? "\\" : quote).replace("\0", "");
+    if (TextOptions.isOff(escape)) {
+      throw new GpextException(
+          "The option escape can be off only in format text. For CSV without quotes, set quote to"
+              + " the empty string.");
+    }
+    return new SyntaxOptions(
+        delimiter(options, ","), quote, quote.isEmpty() ? "" : escape, options.get(NULL_VALUE, ""));
+  }
+
+  private static SyntaxOptions text(Options options) {
+    if (!options.get(QUOTE, "").isEmpty()) {
+      options.refuse(QUOTE, "applies only to format csv");
+    }
+    String delimiter = delimiter(options, "\t");
+    String given = options.get(ESCAPE, "\\");
+    String escape = TextOptions.isOff(given) ? "" : given;
+    // After an escape, these would be read as the start of a sequence.
+    if (delimiter.matches(escape.isEmpty() ? "[\\\\.a-z0-9]" : "(?s)[\\\\.a-z0-9].*")) {
+      throw new GpextException(
+          "In format text the delimiter cannot be "
+              + Messages.quote(delimiter)
+              + ": it must not start with a backslash, a point, a small letter or a digit. Use"
+              + " format csv for such a file.");
+    }
+    keepApart("delimiter", delimiter, "escape", escape);
+    return new SyntaxOptions(delimiter, "", escape, options.get(NULL_VALUE, "\\N"));
+  }
+
+  private static SyntaxOptions fixedWidth(Options options) {
+    refuse(
+        options,
+        "does not apply to format fixedwidth",
+        List.of(DELIMITER, QUOTE, ESCAPE, FILL_MISSING_FIELDS, TRIM_LEADING, TRIM_TRAILING));
+    if (options.get(WIDTHS, List.of()).isEmpty()) {
+      throw new GpextException("Format fixedwidth needs the option widths, such as 3,10.");
+    }
+    if (options.get(PRESERVE_BLANKS, false) && !options.has(NULL_VALUE)) {
+      throw new GpextException(
+          "With preserveBlanks a blank field is not NULL, so set nullValue to say what is.");
+    }
+    return new SyntaxOptions("", "", "", options.get(NULL_VALUE, ""));
+  }
+
+  private static String delimiter(Options options, String fallback) {
+    String delimiter = options.get(DELIMITER, fallback);
+    return TextOptions.isOff(delimiter) ? "" : delimiter;
+  }
+
+  private static void refuse(Options options, String reason, List<Option<?>> refused) {
+    refused.forEach(option -> options.refuse(option, reason));
+  }
+
+  private static void keepApart(String name, String value, String otherName, String other) {
+    if (!other.isEmpty() && value.contains(other)) {
+      throw new GpextException(
+          String.format(
+              "The option %s (%s) must not hold the %s (%s). Change one of them.",
+              name, Messages.quote(value), otherName, Messages.quote(other)));
+    }
+  }
+}

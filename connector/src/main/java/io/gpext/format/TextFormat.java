@@ -1,0 +1,171 @@
+package io.gpext.format;
+
+import static io.gpext.format.TextOptions.DATE_FORMAT;
+import static io.gpext.format.TextOptions.DATE_ORDER;
+import static io.gpext.format.TextOptions.DECIMAL_SEPARATOR;
+import static io.gpext.format.TextOptions.DIALECT;
+import static io.gpext.format.TextOptions.ENCODING;
+import static io.gpext.format.TextOptions.FORCE_NOT_NULL;
+import static io.gpext.format.TextOptions.FORCE_QUOTE;
+import static io.gpext.format.TextOptions.HEADER;
+import static io.gpext.format.TextOptions.HEADER_MATCH;
+import static io.gpext.format.TextOptions.MAX_RECORD_SIZE;
+import static io.gpext.format.TextOptions.NAN_VALUE;
+import static io.gpext.format.TextOptions.NEGATIVE_INF;
+import static io.gpext.format.TextOptions.NEWLINE;
+import static io.gpext.format.TextOptions.POSITIVE_INF;
+import static io.gpext.format.TextOptions.PRESERVE_BLANKS;
+import static io.gpext.format.TextOptions.SKIP_FOOTER_LINES;
+import static io.gpext.format.TextOptions.SKIP_LINES;
+import static io.gpext.format.TextOptions.TIMESTAMP_FORMAT;
+import static io.gpext.format.TextOptions.TIMESTAMP_NTZ_FORMAT;
+import static io.gpext.format.TextOptions.TIME_ZONE;
+import static io.gpext.format.TextOptions.WIDTHS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpext.error.GpextException;
+import io.gpext.error.Messages;
+import io.gpext.option.Option;
+import io.gpext.option.Options;
+import io.gpext.record.Layout;
+import io.gpext.spark.SessionSettings;
+import io.gpext.spark.SparkTypes;
+import io.gpext.value.Parsers;
+import io.gpext.value.Spelling;
+import io.gpext.value.ValueParser;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** A TEXT, CSV or fixed-width table's options, checked and with their defaults. For the driver. */
+public final class TextFormat {
+  private static final long DEFAULT_MAX_RECORD_SIZE = 64 * 1024 * 1024;
+  private static final String DATE_ORDER_SETTING = "spark.gpext.dateOrder";
+
+  private final Options options;
+  private final Format format;
+  private final Dialect dialect;
+  private final SyntaxOptions syntax;
+  private final Spelling spelling;
+
+  public TextFormat(Options options, SessionSettings session) {
+    this.options = options;
+    format = Format.of(options);
+    dialect = options.get(DIALECT, Dialect.defaultFor(format));
+    syntax = SyntaxOptions.of(options, format, dialect);
+    spelling = spelling(session);
+    if (options.get(HEADER_MATCH, HeaderMatch.AUTO) == HeaderMatch.NAME
+        && (headerRecords() == 0 || format == Format.FIXEDWIDTH)) {
+      throw new GpextException("headerMatch name needs a delimited file and header set to true.");
+    }
+  }
+
+  /** As in Greenplum, where a table is either readable or writable. */
+  public void refuseWriteOptions() {
+    if (dialect == Dialect.GREENPLUM) {
+      options.refuse(FORCE_QUOTE, "applies only to writing");
+    }
+  }
+
+  /** How to read files that hold these columns. */
+  public TextReading reading(StructType columns) {
+    List<Integer> widths = options.get(WIDTHS, List.of());
+    if (format == Format.FIXEDWIDTH && widths.size() != columns.size()) {
+      throw new GpextException(
+          String.format(
+              "The option widths has %s for %s. Give one for each.",
+              Messages.count(widths.size(), "width"), Messages.count(columns.size(), "column")));
+    }
+    if (format != Format.FIXEDWIDTH && syntax.delimiter().isEmpty() && columns.size() != 1) {
+      throw new GpextException("The delimiter can be off only for a table of one column.");
+    }
+    Layout layout =
+        new Layout(
+            syntax.toSyntax(options, dialect, columns.size()),
+            widths,
+            options.get(PRESERVE_BLANKS, false),
+            options.find(NEWLINE).orElse(null),
+            options.get(ENCODING, UTF_8).name(),
+            options.get(SKIP_LINES, 0),
+            headerRecords(),
+            options.get(SKIP_FOOTER_LINES, 0),
+            options.get(MAX_RECORD_SIZE, DEFAULT_MAX_RECORD_SIZE).intValue());
+    List<String> neverNull = columnsNamedBy(FORCE_NOT_NULL, columns);
+    List<TextReading.Field> fields = new ArrayList<>();
+    for (StructField column : columns.fields()) {
+      boolean forced = neverNull.contains(column.name());
+      fields.add(new TextReading.Field(column, forced, forced ? List.of() : nullWords(column)));
+    }
+    return new TextReading(layout, spelling, headerMatch(), fields);
+  }
+
+  private int headerRecords() {
+    return switch (options.get(HEADER, TextOptions.Header.FALSE)) {
+      case FALSE -> 0;
+      case TRUE -> 1;
+      case NAMES_AND_TYPES -> 2;
+    };
+  }
+
+  private HeaderMatch headerMatch() {
+    HeaderMatch byDialect = dialect == Dialect.STANDARD ? HeaderMatch.AUTO : HeaderMatch.POSITION;
+    boolean checked = !options.get(SparkCsvOptions.ENFORCE_SCHEMA, true);
+    return options.get(HEADER_MATCH, checked ? HeaderMatch.NAME : byDialect);
+  }
+
+  /** Also refuses a type that has no text form, while the query is still being planned. */
+  private List<String> nullWords(StructField column) {
+    boolean isText =
+        Parsers.of(SparkTypes.declaredType(column), spelling) instanceof ValueParser.ToText;
+    if (dialect == Dialect.SPARK) {
+      return List.of(syntax.nullValue());
+    }
+    return dialect == Dialect.STANDARD && !isText ? List.of("") : List.of();
+  }
+
+  /** The columns' own names for those that an option lists; {@code *} stands for all. */
+  private List<String> columnsNamedBy(Option<List<String>> option, StructType columns) {
+    List<String> all = Arrays.asList(columns.fieldNames());
+    List<String> named = options.get(option, List.of());
+    if (named.equals(List.of("*"))) {
+      return all;
+    }
+    List<String> found = new ArrayList<>();
+    for (String name : named) {
+      List<String> matches = all.stream().filter(name::equalsIgnoreCase).toList();
+      if (matches.isEmpty()) {
+        throw new GpextException(
+            String.format(
+                "The option %s names the column %s, which does not exist. The columns are %s.",
+                option.name(), Messages.quote(name), String.join(", ", all)));
+      }
+      found.add(matches.contains(name) ? name : matches.get(0));
+    }
+    return found;
+  }
+
+  private Spelling spelling(SessionSettings session) {
+    Map<String, String> settings = new HashMap<>();
+    session.find(DATE_ORDER_SETTING).ifPresent(order -> settings.put(DATE_ORDER.name(), order));
+    Map<String, Double> floatWords = new HashMap<>();
+    options.find(NAN_VALUE).ifPresent(word -> floatWords.put(word, Double.NaN));
+    options.find(POSITIVE_INF).ifPresent(word -> floatWords.put(word, Double.POSITIVE_INFINITY));
+    options.find(NEGATIVE_INF).ifPresent(word -> floatWords.put(word, Double.NEGATIVE_INFINITY));
+    String timestampFormat = options.find(TIMESTAMP_FORMAT).orElse(null);
+    return new Spelling(
+        dialect == Dialect.SPARK,
+        options.find(DATE_ORDER).or(() -> new Options(settings).find(DATE_ORDER)).orElse(null),
+        options.find(DATE_FORMAT).orElse(null),
+        timestampFormat,
+        options
+            .find(TIMESTAMP_NTZ_FORMAT)
+            .orElse(dialect == Dialect.SPARK ? null : timestampFormat),
+        options.get(TIME_ZONE, session.zone()),
+        options.get(DECIMAL_SEPARATOR, ".").charAt(0),
+        floatWords);
+  }
+}

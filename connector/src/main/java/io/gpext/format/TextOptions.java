@@ -1,0 +1,177 @@
+package io.gpext.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpext.option.Option;
+import io.gpext.record.Encodings;
+import io.gpext.record.Newline;
+import io.gpext.record.Syntax;
+import io.gpext.spark.SessionSettings;
+import io.gpext.spark.SparkText;
+import io.gpext.value.DateOrder;
+import java.nio.charset.Charset;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The options of TEXT, CSV and fixed-width files. */
+public final class TextOptions {
+  static final String OFF = "off";
+
+  private static final long LARGEST_RECORD = 512 * 1024 * 1024;
+  private static final Pattern SPELLED_OUT =
+      Pattern.compile("\\\\(?:([tnr\\\\])|x(\\p{XDigit}{2})|u(\\p{XDigit}{4}))");
+
+  /** How many records a header has. */
+  enum Header {
+    FALSE,
+    TRUE,
+    NAMES_AND_TYPES
+  }
+
+  static final Option<Dialect> DIALECT = Option.choice("dialect", Dialect.class);
+  static final Option<String> DELIMITER =
+      Option.of("delimiter", "", TextOptions::unspell)
+          .alias("sep")
+          .where("one or more characters other than CR and LF, or off", TextOptions::isDelimiter);
+  static final Option<String> NULL_VALUE =
+      Option.text("nullValue").where("a short text without CR or LF", TextOptions::isToken);
+  static final Option<String> QUOTE =
+      Option.text("quote").where("one ASCII character, or empty", TextOptions::isCharacter);
+  static final Option<String> ESCAPE =
+      Option.text("escape")
+          .where("one ASCII character, or off", text -> isCharacter(text) || isOff(text));
+  static final Option<Header> HEADER = Option.choice("header", Header.class);
+  static final Option<HeaderMatch> HEADER_MATCH = Option.choice("headerMatch", HeaderMatch.class);
+  static final Option<Newline> NEWLINE =
+      Option.of(
+              "newline",
+              "LF, CR, CRLF or a terminator that is not all letters",
+              TextOptions::newline)
+          .alias("lineSep");
+  static final Option<Charset> ENCODING =
+      Option.of("encoding", "an encoding such as UTF8, LATIN1, WIN1251 or GBK", Encodings::forName)
+          .alias("charset");
+  static final Option<Boolean> FILL_MISSING_FIELDS = Option.flag("fillMissingFields");
+  static final Option<List<String>> FORCE_NOT_NULL = Option.list("forceNotNull");
+  static final Option<List<String>> FORCE_QUOTE = Option.list("forceQuote");
+  static final Option<List<Integer>> WIDTHS =
+      Option.list("widths")
+          .map("", widths -> widths.stream().map(Integer::valueOf).toList())
+          .where("a list of byte counts such as 3,10", w -> w.stream().allMatch(n -> n > 0));
+  static final Option<Boolean> PRESERVE_BLANKS = Option.flag("preserveBlanks");
+  static final Option<Integer> SKIP_LINES = Option.number("skipLines", 0, Integer.MAX_VALUE);
+  static final Option<Integer> SKIP_FOOTER_LINES = Option.number("skipFooterLines", 0, 10_000);
+  static final Option<Boolean> SKIP_BLANK_LINES = Option.flag("skipBlankLines");
+  static final Option<String> COMMENT =
+      Option.text("comment").where("a short text without CR or LF", TextOptions::isToken);
+  static final Option<Long> MAX_RECORD_SIZE =
+      Option.size("maxRecordSize").where("a size up to 512MB", size -> size <= LARGEST_RECORD);
+  static final Option<Boolean> TRIM_LEADING = Option.flag("ignoreLeadingWhiteSpace");
+  static final Option<Boolean> TRIM_TRAILING = Option.flag("ignoreTrailingWhiteSpace");
+
+  static final Option<DateOrder> DATE_ORDER = Option.choice("dateOrder", DateOrder.class);
+  static final Option<String> DATE_FORMAT = pattern("dateFormat");
+  static final Option<String> TIMESTAMP_FORMAT = pattern("timestampFormat");
+  static final Option<String> TIMESTAMP_NTZ_FORMAT = pattern("timestampNTZFormat");
+  public static final Option<ZoneId> TIME_ZONE =
+      Option.of("timeZone", "a zone such as Europe/Berlin or +08:00", SessionSettings::zone);
+  static final Option<String> DECIMAL_SEPARATOR =
+      Option.text("decimalSeparator").where("a point or a comma", text -> text.matches("[.,]"));
+  static final Option<String> NAN_VALUE = Option.text("nanValue");
+  static final Option<String> POSITIVE_INF = Option.text("positiveInf");
+  static final Option<String> NEGATIVE_INF = Option.text("negativeInf");
+
+  public static final List<Option<?>> ALL =
+      List.of(
+          DIALECT,
+          DELIMITER,
+          NULL_VALUE,
+          QUOTE,
+          ESCAPE,
+          HEADER,
+          HEADER_MATCH,
+          NEWLINE,
+          ENCODING,
+          FILL_MISSING_FIELDS,
+          FORCE_NOT_NULL,
+          FORCE_QUOTE,
+          WIDTHS,
+          PRESERVE_BLANKS,
+          SKIP_LINES,
+          SKIP_FOOTER_LINES,
+          SKIP_BLANK_LINES,
+          COMMENT,
+          MAX_RECORD_SIZE,
+          TRIM_LEADING,
+          TRIM_TRAILING,
+          DATE_ORDER,
+          DATE_FORMAT,
+          TIMESTAMP_FORMAT,
+          TIMESTAMP_NTZ_FORMAT,
+          TIME_ZONE,
+          DECIMAL_SEPARATOR,
+          NAN_VALUE,
+          POSITIVE_INF,
+          NEGATIVE_INF);
+
+  private TextOptions() {}
+
+  static boolean isOff(String value) {
+    return value.equalsIgnoreCase(OFF);
+  }
+
+  private static Option<String> pattern(String name) {
+    return Option.of(
+        name,
+        "one of Spark's datetime patterns, such as dd.MM.yyyy",
+        pattern -> {
+          SparkText.timestampParser(pattern, ZoneOffset.UTC, true);
+          return pattern;
+        });
+  }
+
+  private static boolean isToken(String text) {
+    return text.getBytes(UTF_8).length <= Syntax.LONGEST_TOKEN && text.matches("[^\r\n]*");
+  }
+
+  private static boolean isDelimiter(String text) {
+    return !text.isEmpty() && isToken(text) && text.indexOf(0) < 0;
+  }
+
+  private static boolean isCharacter(String text) {
+    return text.matches("[\\p{ASCII}&&[^\r\n]]?");
+  }
+
+  private static Newline newline(String text) {
+    String terminator =
+        switch (text.toUpperCase(Locale.ROOT)) {
+          case "LF" -> "\n";
+          case "CR" -> "\r";
+          case "CRLF" -> "\r\n";
+          default -> unspell(text);
+        };
+    byte[] bytes = terminator.getBytes(UTF_8);
+    if (terminator.matches("[A-Za-z]*") || bytes.length > Syntax.LONGEST_TOKEN) {
+      throw new IllegalArgumentException(text);
+    }
+    return new Newline(bytes, false);
+  }
+
+  /** Lets users type a tab or a control character the way that Spark and Doris do. */
+  private static String unspell(String text) {
+    return SPELLED_OUT
+        .matcher(text)
+        .replaceAll(
+            found -> {
+              String hex = found.group(2) != null ? found.group(2) : found.group(3);
+              return Matcher.quoteReplacement(
+                  hex == null
+                      ? found.group().translateEscapes()
+                      : Character.toString(Integer.parseInt(hex, 16)));
+            });
+  }
+}

@@ -1,0 +1,168 @@
+package io.gpext.format;
+
+import io.gpext.record.Bytes;
+import io.gpext.record.Flaw;
+import io.gpext.record.RecordReader;
+import io.gpext.record.Records;
+import io.gpext.record.Split;
+import io.gpext.record.SplitFacts;
+import io.gpext.record.TextFile;
+import io.gpext.reject.BadRow;
+import io.gpext.reject.TaskRejects;
+import io.gpext.spark.Tasks;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one task's splits of text files as batches of good rows, and rejects the others. */
+public final class TextReader implements Closeable {
+  /** A file that starts with this many bad rows has the wrong options, whatever the limit. */
+  private static final int HOPELESS_START = 1000;
+
+  private final TextReading reading;
+  private final TaskRejects rejects;
+  private final RecordReader reader;
+  private @Nullable Converter lastConverter;
+
+  public TextReader(TextReading reading, TaskRejects rejects) {
+    this.reading = reading;
+    this.rejects = rejects;
+    reader = new RecordReader(reading.layout);
+  }
+
+  /** Starts on a split. The batches of the one before end here. */
+  public Batches open(TextFile file, Split split, SplitFacts.Exchange exchange) throws IOException {
+    LongSupplier linesBefore = reader.open(file, split, exchange);
+    List<Integer> columns =
+        reading.headerMatch.columnsOf(file.name(), reader.header(), reading.names());
+    if (lastConverter == null || !lastConverter.columnsOfFields().equals(columns)) {
+      lastConverter = new Converter(reading, columns);
+    }
+    return new Batches(file, split, linesBefore, lastConverter);
+  }
+
+  @Override
+  public void close() throws IOException {
+    reader.close();
+  }
+
+  /** The batches of one split. */
+  public final class Batches {
+    private final TextFile file;
+    private final Split split;
+    private final LongSupplier linesBefore;
+    private final Converter converter;
+    private final Records records;
+
+    /** Whether every row since the start of the file was bad. */
+    private boolean onlyBadRows;
+
+    private int leadingBadRows;
+    private @Nullable BadRow firstBadRow;
+
+    /** Held back until the rows before it are taken, so that a LIMIT can stop short of it. */
+    private @Nullable BadRow fatal;
+
+    private Batches(TextFile file, Split split, LongSupplier linesBefore, Converter converter) {
+      this.file = file;
+      this.split = split;
+      this.linesBefore = linesBefore;
+      this.converter = converter;
+      records = converter.records();
+      onlyBadRows = split.index() == 0 && !rejects.isUnlimited();
+    }
+
+    /** A column of the current batch, by its place among the files' columns. */
+    public ColumnVector vector(int column) {
+      return converter.vector(column);
+    }
+
+    /** Moves to the next batch, and returns its number of rows; 0 at the end of the split. */
+    public int next() throws IOException {
+      while (fatal == null && reader.next(records, converter.neverNull())) {
+        if (converter.convert()) {
+          rejects.accept(records.size());
+          onlyBadRows = false;
+        } else {
+          converter.keepGoodRows(rejectBadRows());
+        }
+        if (records.size() > 0) {
+          return records.size();
+        }
+        Tasks.stopIfKilled();
+      }
+      if (fatal != null) {
+        rejects.reject(fatal);
+      }
+      if (onlyBadRows && split.count() > 1) {
+        judgeStartOfFile();
+      }
+      return 0;
+    }
+
+    /** Returns how many of the batch's rows come before a fatal one. */
+    private int rejectBadRows() {
+      for (int record = 0; record < records.size(); record++) {
+        if (!converter.isBad(record)) {
+          rejects.accept(1);
+          onlyBadRows = false;
+        } else if (rejects.isNextFatal()) {
+          fatal = badRow(record);
+          return record;
+        } else {
+          BadRow row = badRow(record);
+          rejects.reject(row);
+          countIfLeading(row);
+        }
+      }
+      return records.size();
+    }
+
+    private void countIfLeading(BadRow row) {
+      if (onlyBadRows) {
+        firstBadRow = firstBadRow == null ? row : firstBadRow;
+        if (++leadingBadRows == HOPELESS_START) {
+          rejects.fail("The first " + HOPELESS_START + " rows of a file are all bad", firstBadRow);
+        }
+      }
+    }
+
+    /** A short first split cannot tell alone, and the verdict must not depend on split sizes. */
+    private void judgeStartOfFile() throws IOException {
+      Batches whole = open(file, Split.whole(split.fileLength()), facts -> facts);
+      while (whole.onlyBadRows && reader.next(records, converter.neverNull())) {
+        converter.convert();
+        for (int record = 0; record < records.size() && whole.onlyBadRows; record++) {
+          whole.onlyBadRows = converter.isBad(record);
+          if (whole.onlyBadRows) {
+            whole.countIfLeading(whole.badRow(record));
+          }
+        }
+      }
+    }
+
+    private BadRow badRow(int record) {
+      Fault fault = Fault.of(reading, converter, reader.encoding(), record);
+      byte[] text = records.text();
+      int start = records.startOf(record);
+      int end = records.endOf(record);
+      boolean decodable = fault.flaw() != Flaw.INVALID_BYTES;
+      boolean bytesMatter = !decodable || reading.layout.isFixedWidth();
+      long offset = reader.offsetOf(records, record);
+      long line = records.lineOf(record);
+      String excerpt = Hints.excerpt(text, start, end, decodable);
+      return new BadRow(
+          file.name(),
+          () -> linesBefore.getAsLong() + line,
+          offset,
+          fault.column() == null ? null : fault.column().name(),
+          fault.message(),
+          bytesMatter ? null : Bytes.string(text, start, end),
+          bytesMatter ? reader.encoding().original(text, start, end) : null,
+          new Hints(reading, fault, excerpt, reader.isFirstRow(offset))::best);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.gpext.format;
+
+import io.gpext.record.Layout;
+import io.gpext.value.Spelling;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.types.StructField;
+
+/** All that a task needs to turn a text file into columns. */
+public final class TextReading implements Serializable {
+  /**
+   * One of the columns that the files hold.
+   *
+   * @param neverNull whether the null marker is read as text
+   * @param nullWords what else is NULL, quoted or not
+   */
+  record Field(StructField column, boolean neverNull, List<String> nullWords)
+      implements Serializable {}
+
+  final Layout layout;
+  final Spelling spelling;
+  final HeaderMatch headerMatch;
+  final List<Field> fields;
+
+  TextReading(Layout layout, Spelling spelling, HeaderMatch headerMatch, List<Field> fields) {
+    this.layout = layout;
+    this.spelling = spelling;
+    this.headerMatch = headerMatch;
+    this.fields = fields;
+  }
+
+  /** Whether an uncompressed file can be read in several splits. */
+  public boolean isSplittable() {
+    return layout.isSplittable();
+  }
+
+  List<String> names() {
+    return fields.stream().map(field -> field.column().name()).toList();
+  }
+}

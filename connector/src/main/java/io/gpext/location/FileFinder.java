@@ -1,0 +1,216 @@
+package io.gpext.location;
+
+import static io.gpext.location.LocationOptions.BASE_PATH;
+import static io.gpext.location.LocationOptions.MODIFIED_AFTER;
+import static io.gpext.location.LocationOptions.MODIFIED_BEFORE;
+import static io.gpext.location.LocationOptions.PATH_GLOB_FILTER;
+import static io.gpext.location.LocationOptions.RECURSIVE_FILE_LOOKUP;
+
+import io.gpext.error.GpextException;
+import io.gpext.error.Messages;
+import io.gpext.option.Option;
+import io.gpext.option.Options;
+import io.gpext.value.BadValue;
+import io.gpext.value.Parsers;
+import io.gpext.value.Spelling;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.fs.BlockLocation;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.GlobPattern;
+import org.apache.hadoop.fs.LocatedFileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.spark.sql.types.DataTypes;
+
+/** Lists the files that a table's locations stand for. */
+public final class FileFinder {
+  private final Storage storage;
+  private final Options options;
+  private final boolean recursive;
+  private final Optional<GlobPattern> namePattern;
+  private final long afterMillis;
+  private final long beforeMillis;
+
+  /**
+   * A file and where it was found.
+   *
+   * @param directories the {@code name=value} directories between the location and the file
+   */
+  public record Found(FileStatus status, List<String> directories) {
+    public ListedFile file() {
+      return ListedFile.of(status);
+    }
+
+    /** The hosts that store the block at an offset, if the listing told. */
+    public List<String> hostsAt(long offset) {
+      if (status instanceof LocatedFileStatus located && located.getBlockLocations() != null) {
+        for (BlockLocation block : located.getBlockLocations()) {
+          if (offset < block.getOffset() + block.getLength()) {
+            try {
+              return List.of(block.getHosts());
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          }
+        }
+      }
+      return List.of();
+    }
+  }
+
+  public FileFinder(Storage storage, Options options, ZoneId zone) {
+    this.storage = storage;
+    this.options = options;
+    recursive = options.get(RECURSIVE_FILE_LOOKUP, false);
+    namePattern = options.find(PATH_GLOB_FILTER);
+    afterMillis = millis(MODIFIED_AFTER, zone).orElse(Long.MIN_VALUE);
+    beforeMillis = millis(MODIFIED_BEFORE, zone).orElse(Long.MAX_VALUE);
+  }
+
+  /** Each file once, by location and then by path. A location with no file is an error. */
+  public List<Found> find(boolean allowEmpty) {
+    Map<Path, Found> all = new LinkedHashMap<>();
+    for (String location : LocationOptions.locations(options)) {
+      Path path = storage.resolve(location);
+      List<Found> found = find(path);
+      if (found.isEmpty() && !allowEmpty) {
+        throw new GpextException(
+            "No file matches "
+                + path
+                + ". Check the path and any filter on it. Hidden files are skipped, and so are"
+                + " subdirectories unless recursiveFileLookup is set. Set allowEmpty if no rows"
+                + " are fine.");
+      }
+      found.forEach(file -> all.putIfAbsent(file.status().getPath(), file));
+    }
+    return List.copyOf(all.values());
+  }
+
+  private List<Found> find(Path location) {
+    try {
+      FileSystem fileSystem = storage.fileSystem(location);
+      Path base = fileSystem.exists(location) ? location : beforeWildcards(location);
+      List<FileStatus> level = matches(fileSystem, location, base);
+      List<FileStatus> files = new ArrayList<>();
+      while (!level.isEmpty()) {
+        level.stream().filter(status -> status.isFile() && isWanted(status)).forEach(files::add);
+        List<FileStatus> directories = level.stream().filter(FileStatus::isDirectory).toList();
+        level = Parallel.flatMap(directories, directory -> children(fileSystem, directory));
+      }
+      Path root = options.find(BASE_PATH).map(storage::resolve).orElse(base);
+      return files.stream()
+          .sorted(Comparator.comparing(FileStatus::getPath))
+          .map(status -> new Found(status, partitionDirectories(root, status.getPath())))
+          .toList();
+    } catch (IOException e) {
+      throw new GpextException("Cannot list " + location + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static List<FileStatus> matches(FileSystem fileSystem, Path location, Path base)
+      throws IOException {
+    if (base.equals(location)) {
+      try {
+        FileStatus status = fileSystem.getFileStatus(location);
+        return status.isFile() ? list(fileSystem, location) : List.of(status);
+      } catch (FileNotFoundException e) {
+        return List.of();
+      }
+    }
+    List<FileStatus> visible = new ArrayList<>();
+    FileStatus[] matched = fileSystem.globStatus(location);
+    for (FileStatus status : matched == null ? new FileStatus[0] : matched) {
+      if (namesBetween(base, status.getPath()).stream().noneMatch(FileFinder::isHidden)) {
+        visible.add(status);
+      }
+    }
+    return visible;
+  }
+
+  private List<FileStatus> children(FileSystem fileSystem, FileStatus directory)
+      throws IOException {
+    return list(fileSystem, directory.getPath()).stream()
+        .filter(child -> !isHidden(child.getPath().getName()))
+        .filter(child -> child.isFile() || recursive || isPartition(child.getPath().getName()))
+        .toList();
+  }
+
+  private static List<FileStatus> list(FileSystem fileSystem, Path path) throws IOException {
+    // HDFS lists block locations at no extra cost; elsewhere they cost a call per file.
+    RemoteIterator<? extends FileStatus> listing =
+        "hdfs".equals(fileSystem.getUri().getScheme())
+            ? fileSystem.listLocatedStatus(path)
+            : fileSystem.listStatusIterator(path);
+    List<FileStatus> children = new ArrayList<>();
+    while (listing.hasNext()) {
+      children.add(listing.next());
+    }
+    return children;
+  }
+
+  private boolean isWanted(FileStatus file) {
+    return file.getModificationTime() > afterMillis
+        && file.getModificationTime() < beforeMillis
+        && namePattern.map(pattern -> pattern.matches(file.getPath().getName())).orElse(true);
+  }
+
+  private List<String> partitionDirectories(Path root, Path file) {
+    return recursive
+        ? List.of()
+        : namesBetween(root, file.getParent()).stream().filter(FileFinder::isPartition).toList();
+  }
+
+  private static List<String> namesBetween(Path ancestor, Path path) {
+    List<String> names = new ArrayList<>();
+    int depth = ancestor.depth();
+    for (Path at = path; at.depth() > depth; at = at.getParent()) {
+      names.add(0, at.getName());
+    }
+    return names;
+  }
+
+  private static Path beforeWildcards(Path glob) {
+    Path base = glob;
+    while (base.toUri().getPath().matches("(?s).*[*?\\[{].*")) {
+      base = base.getParent();
+    }
+    return base;
+  }
+
+  private static boolean isPartition(String name) {
+    return name.indexOf('=') > 0;
+  }
+
+  private static boolean isHidden(String name) {
+    return name.startsWith(".")
+        || (name.startsWith("_") && !isPartition(name))
+        || name.endsWith("._COPYING_");
+  }
+
+  private Optional<Long> millis(Option<String> option, ZoneId zone) {
+    return options.find(option).map(text -> millis(option, text, zone));
+  }
+
+  private static long millis(Option<String> option, String text, ZoneId zone) {
+    try {
+      Object micros = Parsers.boxed(DataTypes.TimestampType, Spelling.postgres(zone)).parse(text);
+      return TimeUnit.MICROSECONDS.toMillis((Long) micros);
+    } catch (BadValue e) {
+      throw new GpextException(
+          String.format(
+              "The option %s is %s but must be a time such as 2024-03-15T10:20:30.",
+              option.name(), Messages.quote(text)));
+    }
+  }
+}

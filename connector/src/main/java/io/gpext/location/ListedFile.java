@@ -1,0 +1,63 @@
+package io.gpext.location;
+
+import io.gpext.error.GpextException;
+import io.gpext.record.TextFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.net.URI;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/** A file as it was when a scan was planned. */
+public record ListedFile(URI uri, long length, long modifiedMillis) implements Serializable {
+  /** Object stores list a time in milliseconds but describe it in seconds. */
+  private static final long TIME_TOLERANCE_MILLIS = 1000;
+
+  static ListedFile of(FileStatus status) {
+    return new ListedFile(status.getPath().toUri(), status.getLen(), status.getModificationTime());
+  }
+
+  public Path path() {
+    return new Path(uri);
+  }
+
+  public Compression compression() {
+    return Compression.of(uri.getPath());
+  }
+
+  /** Fails if the file has changed, since splits and retries would then disagree on its rows. */
+  public TextFile open(Storage storage) throws IOException {
+    Path path = path();
+    FileSystem fileSystem = storage.fileSystem(path);
+    FileStatus now = fileSystem.getFileStatus(path);
+    if (now.getLen() != length
+        || Math.abs(now.getModificationTime() - modifiedMillis) > TIME_TOLERANCE_MILLIS) {
+      throw new GpextException(
+          path + " changed after the query was planned. Run it anew once the file is complete.");
+    }
+    return new TextFile() {
+      @Override
+      public String name() {
+        return path.toString();
+      }
+
+      @Override
+      public InputStream open(long offset) throws IOException {
+        if (offset >= length) {
+          return InputStream.nullInputStream();
+        }
+        FSDataInputStream stream = fileSystem.open(path);
+        try {
+          stream.seek(offset);
+          return compression().decompress(stream);
+        } catch (IOException | RuntimeException e) {
+          stream.close();
+          throw e;
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,131 @@
+package io.gpext.option;
+
+import io.gpext.error.GpextException;
+import io.gpext.error.Messages;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** The options that a user gave, by names that ignore case. It never prints their values. */
+public final class Options {
+  private final NavigableMap<String, String> given = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  public Options(Map<String, String> given) {
+    given.forEach(
+        (name, value) -> {
+          // PySpark passes None as null, meaning that the option is not set.
+          if (value != null) {
+            this.given.put(name, value);
+          }
+        });
+  }
+
+  /** These options, with {@code overrides} taking precedence. */
+  public Options with(Map<String, String> overrides) {
+    Options merged = new Options(given);
+    merged.given.putAll(new Options(overrides).given);
+    return merged;
+  }
+
+  public Map<String, String> asMap() {
+    return Collections.unmodifiableMap(given);
+  }
+
+  public boolean has(Option<?> option) {
+    return option.names().stream().anyMatch(given::containsKey);
+  }
+
+  public <T> T get(Option<T> option, T fallback) {
+    return find(option).orElse(fallback);
+  }
+
+  public <T> Optional<T> find(Option<T> option) {
+    List<String> names = option.names().stream().filter(given::containsKey).toList();
+    if (names.stream().map(given::get).distinct().count() > 1) {
+      throw new GpextException(
+          "The options " + String.join(" and ", names) + " are the same option. Give only one.");
+    }
+    return names.stream()
+        .findFirst()
+        .map(name -> parse(option, name, given.getOrDefault(name, "")));
+  }
+
+  /** The options whose names start with a prefix, by the rest of their names. */
+  public Map<String, String> under(String prefix) {
+    Map<String, String> found = new HashMap<>();
+    given.forEach(
+        (name, value) -> {
+          if (startsWith(name, prefix)) {
+            found.put(name.substring(prefix.length()), value);
+          }
+        });
+    return found;
+  }
+
+  /** Refuses a name that is not declared and a value that its option does not take. */
+  public void check(Collection<Option<?>> declared, String freePrefix) {
+    List<String> known = declared.stream().flatMap(option -> option.names().stream()).toList();
+    for (String name : given.keySet()) {
+      if (!startsWith(name, freePrefix) && known.stream().noneMatch(name::equalsIgnoreCase)) {
+        String nearest = Collections.min(known, Comparator.comparing(k -> distance(name, k)));
+        throw new GpextException(
+            "Unknown option " + Messages.quote(name) + ". Did you mean " + nearest + "?");
+      }
+    }
+    declared.forEach(this::find);
+  }
+
+  /** Fails if an option is given where it has no meaning. */
+  public void refuse(Option<?> option, String reason) {
+    if (has(option)) {
+      throw new GpextException("The option " + option.name() + " " + reason + ".");
+    }
+  }
+
+  private static <T> T parse(Option<T> option, String name, String text) {
+    try {
+      return option.parser().apply(text);
+    } catch (GpextException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw new GpextException(
+          "The option "
+              + name
+              + " is "
+              + Messages.quote(text)
+              + " but must be "
+              + option.expected()
+              + ".");
+    }
+  }
+
+  private static boolean startsWith(String name, String prefix) {
+    return name.regionMatches(true, 0, prefix, 0, prefix.length());
+  }
+
+  /** A name that holds the other, as nullValue holds null, is nearer than its edits say. */
+  private static int distance(String given, String known) {
+    String a = given.toLowerCase(Locale.ROOT).replace("_", "");
+    String b = known.toLowerCase(Locale.ROOT);
+    int edits = LevenshteinDistance.getDefaultInstance().apply(a, b);
+    return a.contains(b) || b.contains(a) ? edits : 4 * edits;
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Options options && given.equals(options.given);
+  }
+
+  @Override
+  public int hashCode() {
+    return given.size();
+  }
+}

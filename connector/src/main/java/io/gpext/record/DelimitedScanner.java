@@ -1,0 +1,305 @@
+package io.gpext.record;
+
+import static io.gpext.record.Records.NULL;
+import static io.gpext.record.Syntax.OFF;
+
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/** The one scanner behind TEXT and every CSV dialect. It looks only at {@link Marks}. */
+final class DelimitedScanner implements Scanner {
+  private static final int INCOMPLETE = -1;
+
+  private final Syntax syntax;
+  private final Newline newline;
+  private final BitSet neverNull;
+  private final Marks marks;
+  private final FieldValue value = new FieldValue();
+  private final byte[] delimiter;
+  private final byte[] terminator;
+  private final byte[] nullMarker;
+  private final int quote;
+  private final int escape;
+  private final boolean trims;
+
+  /** The delimiter if one comparison recognises it, else {@link Syntax#OFF}. */
+  private final int simpleDelimiter;
+
+  private byte[] text = {};
+  private int limit;
+  private boolean atEnd;
+  private long lines;
+  private long nullMarkerCell;
+
+  // The record being scanned.
+  private @Nullable Flaw flaw;
+
+  // The field being scanned, once a quote or an escape was met in it.
+  private boolean rewritten;
+  private boolean hasNumericEscape;
+  private int pieceStart;
+
+  /** Fields in {@code neverNull} keep the null marker as text. */
+  DelimitedScanner(Syntax syntax, Newline newline, BitSet neverNull, Marks marks) {
+    this.syntax = syntax;
+    this.newline = newline;
+    this.neverNull = neverNull;
+    this.marks = marks;
+    delimiter = syntax.delimiter();
+    terminator = newline.bytes();
+    nullMarker = syntax.nullMarker();
+    quote = syntax.quote();
+    escape = syntax.escape();
+    trims = syntax.trimsLeading() || syntax.trimsTrailing();
+    simpleDelimiter = delimiter.length == 1 && delimiter[0] != terminator[0] ? delimiter[0] : OFF;
+  }
+
+  @Override
+  public void scan(Window window, int stop, Records into) {
+    start(window, window.limit, window.atEnd, into);
+    int position = window.position;
+    while (position < stop && into.size < into.capacity) {
+      int next = scanLine(position, into);
+      if (next == INCOMPLETE) {
+        break;
+      }
+      position = next;
+      window.lines = lines;
+    }
+    window.position = position;
+  }
+
+  /** Where the line at the window's position ends, not counting breaks in quotes; else -1. */
+  int endOfLine(Window window) {
+    Records ignored = new Records(0, 1);
+    start(window, window.limit, false, ignored);
+    return scanLine(window.position, ignored);
+  }
+
+  /**
+   * Where the record ends if the window's position is inside quotes, or -1 if not before {@code
+   * to}, which follows a terminator.
+   */
+  int endOfOpenRecord(Window window, int to) {
+    Records ignored = new Records(0, 1);
+    start(window, to, false, ignored);
+    return scanQuoted(window.position) ? scanFields(window.position, ignored) : INCOMPLETE;
+  }
+
+  /** Whether {@code to}, which follows a terminator, lies inside quotes. */
+  boolean isInsideQuotesAt(Window window, int to, boolean insideAtPosition) {
+    Records ignored = new Records(0, 1);
+    start(window, to, false, ignored);
+    int position = insideAtPosition ? endOfOpenRecord(window, to) : window.position;
+    while (position != INCOMPLETE && position < to) {
+      ignored.size = 0;
+      position = scanLine(position, ignored);
+    }
+    return position == INCOMPLETE;
+  }
+
+  private void start(Window window, int to, boolean endsThere, Records into) {
+    text = window.text;
+    limit = to;
+    atEnd = endsThere;
+    lines = window.lines;
+    flaw = null;
+    rewritten = false;
+    hasNumericEscape = false;
+    into.clear(text);
+    marks.seek(terminator[0], delimiter.length == 0 ? OFF : delimiter[0], quote, escape);
+    marks.start(text, window.position, to);
+    System.arraycopy(nullMarker, 0, text, window.scratch(), nullMarker.length);
+    nullMarkerCell = Records.cell(window.scratch(), window.scratch() + nullMarker.length);
+    value.reset(text, window.scratch() + nullMarker.length);
+  }
+
+  private int scanLine(int start, Records into) {
+    byte[] comment = syntax.comment();
+    if (comment.length == 0 || !Bytes.startsWith(text, start, limit, comment)) {
+      return scanFields(start, into);
+    }
+    int end = Bytes.indexOf(text, start, limit, terminator);
+    if (end < 0) {
+      return atEnd ? limit : INCOMPLETE;
+    }
+    lines++;
+    marks.skipTo(end + terminator.length);
+    return end + terminator.length;
+  }
+
+  /** Scans one record and returns the start of the next. */
+  private int scanFields(int start, Records into) {
+    int field = 0;
+    int fieldStart = start;
+    while (true) {
+      int at = marks.next();
+      if (at == limit) {
+        return atEnd ? endRecord(into, start, field, fieldStart, at, at) : INCOMPLETE;
+      }
+      int b = text[at];
+      if (b == simpleDelimiter) {
+        endField(into, field++, fieldStart, at);
+        fieldStart = at + 1;
+      } else if (b == quote) {
+        if (opensQuotes(fieldStart, at) && !scanQuoted(at + 1) && !atEnd) {
+          return INCOMPLETE;
+        }
+      } else if (isTerminator(at)) {
+        boolean afterCr = newline.dropsCr() && at > fieldStart && text[at - 1] == '\r';
+        int next = at + terminator.length;
+        return endRecord(into, start, field, fieldStart, afterCr ? at - 1 : at, next);
+      } else if (b == escape && quote == OFF) {
+        scanEscape(fieldStart, at);
+      } else if (delimiter.length > 0 && Bytes.startsWith(text, at, limit, delimiter)) {
+        endField(into, field++, fieldStart, at);
+        fieldStart = at + delimiter.length;
+        marks.skipTo(fieldStart);
+      }
+    }
+  }
+
+  private boolean isTerminator(int at) {
+    return Bytes.startsWith(text, at, limit, terminator);
+  }
+
+  private boolean opensQuotes(int fieldStart, int at) {
+    if (at == fieldStart
+        || (syntax.trimsLeading() && Bytes.skipSpace(text, fieldStart, at) == at)) {
+      return true;
+    }
+    if (syntax.quotesAnywhere()) {
+      value.append(rewritten ? pieceStart : fieldStart, at);
+    }
+    return syntax.quotesAnywhere();
+  }
+
+  /** Scans up to the closing quote, and returns whether there was one. */
+  private boolean scanQuoted(int from) {
+    rewritten = true;
+    int piece = from;
+    while (true) {
+      int at = marks.next();
+      if (at == limit) {
+        flaw = Flaw.OPEN_QUOTE;
+        pieceStart = at;
+        return false;
+      }
+      int b = text[at];
+      if (b == escape && (text[at + 1] == quote || text[at + 1] == escape) && at + 1 < limit) {
+        value.append(piece, at);
+        piece = marks.next();
+      } else if (b == quote) {
+        value.append(piece, at);
+        pieceStart = at + 1;
+        return true;
+      } else if (b == terminator[0] && isTerminator(at)) {
+        lines++;
+        marks.skipTo(at + terminator.length);
+      }
+    }
+  }
+
+  private void scanEscape(int fieldStart, int at) {
+    value.append(rewritten ? pieceStart : fieldStart, at);
+    rewritten = true;
+    int next = at + 1;
+    pieceStart = next;
+    boolean beforeCrLf = newline.dropsCr() && text[next] == '\r' && isTerminator(next + 1);
+    if (next == limit || isTerminator(next) || beforeCrLf) {
+      return;
+    }
+    int length = TextEscapes.length(text, next, limit);
+    if (length > 0) {
+      int b = TextEscapes.decode(text, next, length);
+      value.appendByte(b);
+      hasNumericEscape |= b == 0 || b >= 0x80;
+      pieceStart += length;
+    }
+    marks.skipTo(next + Math.max(length, 1));
+  }
+
+  private void endField(Records into, int field, int start, int end) {
+    long cell;
+    if (rewritten) {
+      cell = rewrittenCell(field, start, end);
+    } else if (trims) {
+      int from = syntax.trimsLeading() ? Bytes.skipSpace(text, start, end) : start;
+      cell =
+          plainCell(field, from, syntax.trimsTrailing() ? Bytes.trimSpace(text, from, end) : end);
+    } else {
+      cell = plainCell(field, start, end);
+    }
+    if (field < into.fields) {
+      into.cells[field * into.capacity + into.size] = cell;
+    }
+  }
+
+  private long plainCell(int field, int start, int end) {
+    return isNull(field, start, end) ? NULL : Records.cell(start, end);
+  }
+
+  private boolean isNull(int field, int start, int end) {
+    return Bytes.equal(text, start, end, nullMarker) && !neverNull.get(field);
+  }
+
+  private long rewrittenCell(int field, int start, int end) {
+    rewritten = false;
+    int last = syntax.trimsTrailing() ? Bytes.trimSpace(text, pieceStart, end) : end;
+    if (pieceStart < last) {
+      if (quote != OFF && !syntax.quotesAnywhere() && flaw == null) {
+        flaw = Flaw.TEXT_AFTER_QUOTE;
+      }
+      value.append(pieceStart, last);
+    }
+    long cell = value.take();
+    if (quote != OFF) {
+      return cell;
+    }
+    boolean mayBeInvalid = hasNumericEscape;
+    hasNumericEscape = false;
+    if (isNull(field, start, end)) {
+      return NULL;
+    }
+    if (mayBeInvalid && Utf8.firstInvalid(text, Records.start(cell), Records.end(cell)) >= 0) {
+      flaw = Flaw.INVALID_ESCAPED_BYTES;
+    }
+    return cell;
+  }
+
+  private int endRecord(Records into, int start, int field, int fieldStart, int end, int next) {
+    endField(into, field, fieldStart, end);
+    if (terminator.length > 1) {
+      marks.skipTo(next);
+    }
+    long line = lines + 1;
+    lines += next > end ? 1 : 0;
+    if (field == 0 && syntax.skipsBlankLines() && Bytes.skipSpace(text, start, end) == end) {
+      return next;
+    }
+    int record = into.size++;
+    into.starts[record] = start;
+    into.ends[record] = end;
+    into.lines[record] = line;
+    into.fieldCounts[record] = field + 1;
+    if (field + 1 != into.fields) {
+      settleFieldCount(into, record, field + 1, start == end);
+    }
+    if (flaw != null) {
+      into.flag(record, flaw);
+      flaw = null;
+    }
+    return next;
+  }
+
+  private void settleFieldCount(Records into, int record, int count, boolean blank) {
+    for (int field = count; field < into.fields; field++) {
+      into.cells[into.firstCell(field) + record] = neverNull.get(field) ? nullMarkerCell : NULL;
+    }
+    if (count > into.fields) {
+      into.flag(record, Flaw.EXTRA_FIELDS);
+    } else if (blank || !syntax.fillsMissingFields()) {
+      into.flag(record, Flaw.MISSING_FIELDS);
+    }
+  }
+}

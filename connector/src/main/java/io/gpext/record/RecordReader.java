@@ -1,0 +1,126 @@
+package io.gpext.record;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the records of one split after another, in batches. A record belongs to the split in which
+ * it starts, so the splits of a file yield each record exactly once.
+ */
+public final class RecordReader implements Closeable {
+  private final Layout layout;
+  private final SourceBytes encoding;
+  private final Window window;
+  private final Marks marks = new Marks();
+  private Preamble preamble = new Preamble(Newline.LF_OR_CRLF, List.of(), 0, 0);
+
+  /** Null unless the split has lines of its own to tell other readers about. */
+  private @Nullable SplitSurvey survey;
+
+  public RecordReader(Layout layout) {
+    this.layout = layout;
+    encoding = new SourceBytes(layout.charset());
+    window = new Window(encoding, layout.maxRecordSize());
+  }
+
+  /**
+   * Moves to the first record of a split.
+   *
+   * @return the number of lines before the split, counted only if asked for
+   */
+  public LongSupplier open(TextFile file, Split split, SplitFacts.Exchange exchange)
+      throws IOException {
+    window.open(file, 0, Window.NO_END);
+    preamble = Preamble.read(window, layout, marks);
+    window.lines = 0;
+    survey = null;
+    if (split.count() == 1) {
+      window.hideFooter(layout.skipFooterLines(), preamble.newline());
+      long lines = preamble.lines();
+      return () -> lines;
+    }
+    SplitSurvey started = new SplitSurvey(file, split, layout, encoding, preamble, exchange);
+    long start = started.boundary(split.index());
+    long end = started.boundary(split.index() + 1);
+    window.open(file, start, end);
+    window.hideFooter(layout.skipFooterLines(), preamble.newline());
+    if (start < end && (!started.isInsideQuotes(start) || started.skipOpenRecord(window))) {
+      survey = started;
+    }
+    return started::linesBefore;
+  }
+
+  /** The fields of the file's header; empty if it has none. */
+  public List<String> header() {
+    return preamble.header();
+  }
+
+  /**
+   * Reads the next batch, and returns false if the split has no more records.
+   *
+   * @param neverNull the fields in which the null marker is text
+   */
+  public boolean next(Records into, BitSet neverNull) throws IOException {
+    Scanner scanner =
+        layout.isFixedWidth()
+            ? new FixedWidthScanner(layout, preamble.newline(), encoding, marks)
+            : new DelimitedScanner(layout.syntax(), preamble.newline(), neverNull, marks);
+    while (!window.isExhausted()) {
+      int before = window.position;
+      scanner.scan(window, window.stop(), into);
+      if (into.size > 0) {
+        window.checkSizes(into);
+        flagInvalidBytes(into);
+        return true;
+      }
+      if (window.position == before) {
+        window.fill();
+      }
+    }
+    if (survey != null && window.stoppedAtEnd()) {
+      survey.shareReading(window.lines);
+    }
+    return false;
+  }
+
+  /** The offset in the file at which a record of the current batch starts. */
+  public long offsetOf(Records records, int record) {
+    return window.offsetOf(records.startOf(record));
+  }
+
+  /** Whether a record at this offset is the first after the file's preamble. */
+  public boolean isFirstRow(long offset) {
+    return offset == preamble.dataStart();
+  }
+
+  public SourceBytes encoding() {
+    return encoding;
+  }
+
+  private static void flagInvalidBytes(Records records) {
+    int end = records.ends[records.size - 1];
+    int record = 0;
+    while (record < records.size) {
+      int invalid = Utf8.firstInvalid(records.text, records.starts[record], end);
+      if (invalid < 0) {
+        return;
+      }
+      while (records.ends[record] <= invalid) {
+        record++;
+      }
+      // Otherwise the bytes lie in a comment.
+      if (records.starts[record] <= invalid) {
+        records.flag(record++, Flaw.INVALID_BYTES);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    window.close();
+  }
+}

@@ -1,0 +1,81 @@
+package io.gpext.reject;
+
+import io.gpext.error.GpextException;
+import io.gpext.option.Option;
+import io.gpext.option.Options;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The options that say what happens to bad rows. */
+public final class RejectOptions {
+  private static final Pattern LIMIT = Pattern.compile("(\\d+)\\s*(?:(rows?)?|(percent|%))");
+
+  private enum Mode {
+    FAILFAST,
+    DROPMALFORMED,
+    PERMISSIVE
+  }
+
+  static final Option<RejectLimit> REJECT_LIMIT =
+      Option.of(
+          "rejectLimit",
+          "\"n rows\" with n from 2, or \"n percent\" with n from 1 to 100",
+          RejectOptions::parseLimit);
+  static final Option<RejectLimit> MAX_FILTER_RATIO =
+      Option.of("maxFilterRatio", "a number from 0 to 1", RejectOptions::parseRatio);
+  private static final Option<Mode> MODE = Option.choice("mode", Mode.class);
+  public static final Option<String> ERROR_LOG =
+      Option.text("errorLog").where("a directory", path -> !path.isBlank());
+  static final Option<String> RUN_ID = Option.text("runId");
+  public static final Option<String> TABLE_NAME = Option.text("tableName");
+
+  public static final List<Option<?>> ALL =
+      List.of(REJECT_LIMIT, MAX_FILTER_RATIO, MODE, ERROR_LOG, RUN_ID, TABLE_NAME);
+
+  private RejectOptions() {}
+
+  public static RejectLimit limit(Options options) {
+    if (options.has(REJECT_LIMIT)) {
+      options.refuse(MAX_FILTER_RATIO, "cannot go with rejectLimit. Give only one of them");
+    }
+    RejectLimit limit =
+        options
+            .find(REJECT_LIMIT)
+            .or(() -> options.find(MAX_FILTER_RATIO))
+            .orElse(new RejectLimit.NoBadRows());
+    Mode mode = options.find(MODE).orElse(null);
+    if (mode == Mode.PERMISSIVE) {
+      throw new GpextException(
+          "gpext has no mode PERMISSIVE, which turns bad values into NULL. Set rejectLimit to skip"
+              + " bad rows and errorLog to keep them.");
+    }
+    if (mode == Mode.FAILFAST && !(limit instanceof RejectLimit.NoBadRows)) {
+      throw new GpextException("The mode FAILFAST contradicts " + limit.spelled() + ". Drop one.");
+    }
+    return mode == Mode.DROPMALFORMED && limit instanceof RejectLimit.NoBadRows
+        ? RejectLimit.Ratio.NEVER_REACHED
+        : limit;
+  }
+
+  private static RejectLimit parseLimit(String text) {
+    Matcher parts = LIMIT.matcher(text.strip().toLowerCase(Locale.ROOT));
+    long number = parts.matches() ? Long.parseLong(parts.group(1)) : 0;
+    if (number >= 1 && number <= 100 && parts.group(3) != null) {
+      return new RejectLimit.Percent((int) number);
+    } else if (number >= 2 && parts.group(3) == null) {
+      return new RejectLimit.Rows(number);
+    }
+    throw new IllegalArgumentException(text);
+  }
+
+  private static RejectLimit parseRatio(String text) {
+    BigDecimal ratio = BigDecimal.valueOf(Double.parseDouble(text)).stripTrailingZeros();
+    if (ratio.signum() < 0 || ratio.compareTo(BigDecimal.ONE) > 0) {
+      throw new IllegalArgumentException(text);
+    }
+    return new RejectLimit.Ratio(ratio);
+  }
+}

@@ -1,0 +1,57 @@
+package io.gpext.reject;
+
+import io.gpext.location.Storage;
+import io.gpext.option.Options;
+import io.gpext.spark.DriverHandle;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.spark.SparkContext;
+import org.jspecify.annotations.Nullable;
+
+/** The reject accounting of one scan: made on the driver, and sent to each of its tasks. */
+public final class ScanRejects implements Serializable {
+  private final RejectLimit limit;
+  private final @Nullable LogWriter log;
+  private final DriverHandle<Tally> tally;
+  private final RowAccumulator read = new RowAccumulator();
+  private final RowAccumulator rejected = new RowAccumulator();
+
+  /** Nothing is written until a task reports. The listener hears of every report. */
+  public ScanRejects(
+      SparkContext context,
+      Options options,
+      Storage storage,
+      String table,
+      int partitions,
+      Consumer<ScanReport> listener) {
+    ScanId scan = ScanId.next(table, options.find(RejectOptions.RUN_ID).orElse(null));
+    limit = RejectOptions.limit(options);
+    log =
+        options
+            .find(RejectOptions.ERROR_LOG)
+            .map(directory -> new LogWriter(storage.shared(), storage.resolve(directory), scan))
+            .orElse(null);
+    tally = new DriverHandle<>(new Tally(scan, limit, partitions, log, listener));
+    context.register(read, "gpext rows read");
+    context.register(rejected, "gpext rows rejected");
+  }
+
+  public TaskRejects forPartition(int partition) {
+    return new TaskRejects(this, partition);
+  }
+
+  RejectLimit limit() {
+    return limit;
+  }
+
+  @Nullable LogWriter log() {
+    return log;
+  }
+
+  Progress.Reply report(Progress progress) {
+    read.add(Map.entry(progress.partition(), progress.counts().read()));
+    rejected.add(Map.entry(progress.partition(), progress.counts().rejected()));
+    return tally.call(driver -> driver.report(progress));
+  }
+}

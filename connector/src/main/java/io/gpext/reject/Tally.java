@@ -1,0 +1,120 @@
+package io.gpext.reject;
+
+import io.gpext.error.Messages;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The driver's count of one scan, and the judge of its limit. Each task reports before it ends, so
+ * the task that tips the scan over fails, and with it the job.
+ *
+ * <p>It goes by scan rather than by execution: when a failed query is run again, Spark may read
+ * only the partitions that it lacks.
+ */
+final class Tally {
+  private static final Logger LOG = LoggerFactory.getLogger(Tally.class);
+
+  private final ScanId scan;
+  private final RejectLimit limit;
+  private final int partitions;
+  private final @Nullable LogWriter log;
+  private final Consumer<ScanReport> listener;
+  private final Map<Integer, Counts> counts = new HashMap<>();
+  private final Map<Integer, Progress> firstReadings = new HashMap<>();
+  private final BitSet finished = new BitSet();
+  private Counts totals = Counts.ZERO;
+  private @Nullable Progress earliestExample;
+  private @Nullable String failure;
+  private long noticed;
+
+  Tally(
+      ScanId scan,
+      RejectLimit limit,
+      int partitions,
+      @Nullable LogWriter log,
+      Consumer<ScanReport> listener) {
+    this.scan = scan;
+    this.limit = limit;
+    this.partitions = partitions;
+    this.log = log;
+    this.listener = listener;
+  }
+
+  Progress.Reply report(Progress progress) {
+    Progress.Reply reply = add(progress);
+    if (log != null) {
+      log.writeSummary(this::standing);
+    }
+    return reply;
+  }
+
+  static String limitReached(RejectLimit limit, Counts counts, String example) {
+    return String.format(
+        "Reject limit reached: %s among %s read, with %s. %s",
+        Messages.count(counts.rejected(), "bad row"),
+        Messages.count(counts.read(), "row"),
+        limit.spelled(),
+        example);
+  }
+
+  private synchronized Progress.Reply add(Progress progress) {
+    int partition = progress.partition();
+    Counts before = counts.getOrDefault(partition, Counts.ZERO);
+    if (progress.counts().read() > before.read()) {
+      counts.put(partition, progress.counts());
+      totals = totals.plus(progress.counts().minus(before));
+    }
+    if (progress.state() == Progress.State.FINISHED) {
+      finished.set(partition);
+    }
+    if (progress.example() != null
+        && (earliestExample == null || partition < earliestExample.partition())) {
+      earliestExample = progress;
+    }
+    if (failure == null) {
+      failure = progress.failure() != null ? progress.failure() : judge();
+    }
+    if (failure == null && (isComplete() || progress.state() == Progress.State.STOPPED)) {
+      giveNotice();
+    }
+    listener.accept(standing());
+    Progress first =
+        firstReadings.merge(
+            partition, progress, (old, now) -> old.execution().equals(now.execution()) ? old : now);
+    return new Progress.Reply(failure, first.stage() == progress.stage());
+  }
+
+  private @Nullable String judge() {
+    boolean reached =
+        isComplete() ? limit.isReachedBy(totals) : limit.isReachedBy(totals.rejected());
+    if (!reached || earliestExample == null) {
+      return null;
+    }
+    return limitReached(limit, totals, "For example: " + earliestExample.example());
+  }
+
+  private void giveNotice() {
+    if (totals.rejected() > noticed) {
+      noticed = totals.rejected();
+      LOG.warn(
+          "found {} data formatting errors ({} or more input rows), rejected related input data",
+          noticed,
+          noticed);
+    }
+  }
+
+  private boolean isComplete() {
+    return finished.cardinality() == partitions;
+  }
+
+  private synchronized ScanReport standing() {
+    Verdict verdict =
+        failure != null ? Verdict.FAILED : isComplete() ? Verdict.PASSED : Verdict.INCOMPLETE;
+    return new ScanReport(scan.table(), totals, verdict, failure);
+  }
+}

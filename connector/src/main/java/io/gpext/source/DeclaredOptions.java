@@ -1,0 +1,29 @@
+package io.gpext.source;
+
+import io.gpext.format.Format;
+import io.gpext.format.SparkCsvOptions;
+import io.gpext.format.TextOptions;
+import io.gpext.location.LocationOptions;
+import io.gpext.option.Option;
+import io.gpext.reject.RejectOptions;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Every option that gpext knows. */
+public final class DeclaredOptions {
+  public static final List<Option<?>> ALL =
+      Stream.of(
+              List.<Option<?>>of(Format.OPTION),
+              LocationOptions.ALL,
+              TextOptions.ALL,
+              RejectOptions.ALL,
+              SparkCsvOptions.ALL)
+          .flatMap(List::stream)
+          .toList();
+
+  private DeclaredOptions() {}
+
+  static boolean includes(String name) {
+    return ALL.stream().flatMap(option -> option.names().stream()).anyMatch(name::equalsIgnoreCase);
+  }
+}

@@ -1,0 +1,93 @@
+package io.gpext.source;
+
+import io.gpext.reject.ScanReport;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/** What every kind of gpext table has in common. */
+public abstract class GpextTable implements SupportsRead {
+  final TableSpec spec;
+  private final StructType schema;
+  private volatile @Nullable ScanReport latestScan;
+
+  GpextTable(TableSpec spec, StructType schema) {
+    this.spec = spec;
+    this.schema = schema;
+  }
+
+  /** The table behind one of a plan's sources, if it is gpext's. */
+  public static Optional<GpextTable> behind(Object source) {
+    if (source instanceof V1Relation relation) {
+      return Optional.of(relation.table());
+    }
+    return source instanceof GpextTable table ? Optional.of(table) : Optional.empty();
+  }
+
+  abstract Scan scan(TableSpec query, Request request);
+
+  /** Where the scan stands that last read from this table. */
+  public Optional<ScanReport> latestScan() {
+    return Optional.ofNullable(latestScan);
+  }
+
+  void onReport(ScanReport report) {
+    latestScan = report;
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap queryOptions) {
+    TableSpec query = spec.with(queryOptions.asCaseSensitiveMap());
+    return new Request.Builder(schema, request -> scan(query, request));
+  }
+
+  @Override
+  public String name() {
+    return spec.name();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Its successor, columns(), is derived from it.
+  public StructType schema() {
+    return schema;
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return spec.inCatalog() ? spec.properties() : Map.of();
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return EnumSet.of(TableCapability.BATCH_READ);
+  }
+
+  /** Each query loads a catalog table anew, and must still find it in Spark's cache. */
+  @Override
+  public final boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof GpextTable table
+            && spec.inCatalog()
+            && spec.properties().equals(table.spec.properties())
+            && schema.equals(table.schema));
+  }
+
+  @Override
+  public final int hashCode() {
+    return Objects.hashCode(schema);
+  }
+
+  @Override
+  public String toString() {
+    return "gpext " + name();
+  }
+}

@@ -1,0 +1,153 @@
+package io.gpext.source;
+
+import io.gpext.error.GpextException;
+import io.gpext.format.Format;
+import io.gpext.format.TextOptions;
+import io.gpext.location.FileFinder;
+import io.gpext.location.LocationOptions;
+import io.gpext.location.Storage;
+import io.gpext.option.Options;
+import io.gpext.reject.LogView;
+import io.gpext.reject.RejectOptions;
+import io.gpext.spark.SessionSettings;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A table's checked options and where they came from.
+ *
+ * @param properties all that Spark passed, which SHOW CREATE TABLE asks back
+ */
+record TableSpec(
+    SparkSession session, Options options, Map<String, String> properties, boolean inCatalog) {
+
+  TableSpec {
+    options.check(DeclaredOptions.ALL, LocationOptions.HADOOP_PREFIX);
+    RejectOptions.limit(options);
+  }
+
+  static TableSpec ofV1(SparkSession session, Map<String, String> options) {
+    return new TableSpec(session, new Options(options), options, true);
+  }
+
+  static TableSpec ofV2(SparkSession session, Map<String, String> properties) {
+    boolean inCatalog = properties.containsKey(TableCatalog.PROP_PROVIDER);
+    Options options = new Options(inCatalog ? optionsAmong(properties) : properties);
+    return new TableSpec(session, options, properties, inCatalog);
+  }
+
+  /**
+   * A catalog mixes a table's options with its other properties, and marks a copy of each option
+   * with a prefix. The unmarked one wins, since ALTER TABLE changes only that.
+   */
+  private static Map<String, String> optionsAmong(Map<String, String> properties) {
+    Map<String, String> altered = new HashMap<>(properties);
+    altered.remove(TableCatalog.PROP_COMMENT);
+    altered
+        .keySet()
+        .removeIf(
+            name ->
+                !DeclaredOptions.includes(name) && !name.startsWith(LocationOptions.HADOOP_PREFIX));
+    Options marked = new Options(new Options(properties).under(TableCatalog.OPTION_PREFIX));
+    return marked.with(altered).asMap();
+  }
+
+  /** With the options of one query, as in {@code spark.read.option(..).table(..)}. */
+  TableSpec with(Map<String, String> queryOptions) {
+    return new TableSpec(session, options.with(queryOptions), properties, inCatalog);
+  }
+
+  StructType inferSchema() {
+    return switch (Format.of(options)) {
+      case ERRORS -> LogView.ERRORS.schema();
+      case SCANS -> LogView.SCANS.schema();
+      default ->
+          throw new GpextException(
+              "Declare the columns, with schema(...) or in the CREATE statement.");
+    };
+  }
+
+  GpextTable table(StructType schema, Transform[] partitioning) {
+    return switch (Format.of(options)) {
+      case ERRORS -> new LogTable(this, LogView.ERRORS, schema);
+      case SCANS -> new LogTable(this, LogView.SCANS, schema);
+      default -> FileTable.of(this, schema, partitioning);
+    };
+  }
+
+  SessionSettings settings() {
+    return new SessionSettings(session);
+  }
+
+  ZoneId zone() {
+    return options.get(TextOptions.TIME_ZONE, settings().zone());
+  }
+
+  Storage storage() {
+    return new Storage(session, options);
+  }
+
+  /** What plans and the error log call the table. Spark does not tell a connector its name. */
+  String name() {
+    return options
+        .find(RejectOptions.TABLE_NAME)
+        .or(
+            () ->
+                options
+                    .find(LocationOptions.PATH)
+                    .filter(this::isInWarehouse)
+                    .map(path -> new Path(path).getName()))
+        .orElseGet(this::describeLocations);
+  }
+
+  List<FileFinder.Found> findFiles(Storage storage) {
+    boolean allowEmpty = options.get(LocationOptions.ALLOW_EMPTY, false) || isManaged(storage);
+    return new FileFinder(storage, options, zone()).find(allowEmpty);
+  }
+
+  private String describeLocations() {
+    if (inCatalog
+        && !options.has(LocationOptions.PATH)
+        && !options.has(LocationOptions.LOCATIONS)) {
+      return "gpext";
+    }
+    List<String> locations = LocationOptions.locations(options);
+    return locations.get(0)
+        + (locations.size() > 1 ? " and " + (locations.size() - 1) + " more" : "");
+  }
+
+  /** Whether Spark made the table's directory, so that having no files is its normal start. */
+  private boolean isManaged(Storage storage) {
+    String path = options.get(LocationOptions.PATH, "");
+    if (options.has(LocationOptions.LOCATIONS) || path.isEmpty() || !isInWarehouse(path)) {
+      return false;
+    }
+    try {
+      return storage.fileSystem(new Path(path)).exists(new Path(path));
+    } catch (IOException e) {
+      throw new GpextException("Cannot reach " + path + ": " + e.getMessage(), e);
+    }
+  }
+
+  private boolean isInWarehouse(String path) {
+    if (!inCatalog || properties.containsKey(TableCatalog.PROP_LOCATION)) {
+      return false;
+    }
+    String warehouse = new Path(settings().warehousePath()).toUri().getPath();
+    return properties.containsKey(TableCatalog.PROP_PROVIDER)
+        || new Path(path).toUri().getPath().startsWith(warehouse + "/");
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+}

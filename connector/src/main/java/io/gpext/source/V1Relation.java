@@ -1,0 +1,72 @@
+package io.gpext.source;
+
+import io.gpext.spark.BatchRdd;
+import io.gpext.spark.SparkTypes;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.sources.PrunedFilteredScan;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Presents a table through Spark's V1 interfaces, and runs the same scan underneath. */
+final class V1Relation extends BaseRelation implements PrunedFilteredScan {
+  private final SQLContext context;
+  private final GpextTable table;
+
+  V1Relation(SQLContext context, GpextTable table) {
+    this.context = context;
+    this.table = table;
+  }
+
+  GpextTable table() {
+    return table;
+  }
+
+  @Override
+  public SQLContext sqlContext() {
+    return context;
+  }
+
+  @Override
+  public StructType schema() {
+    return table.schema();
+  }
+
+  @Override
+  public boolean needConversion() {
+    return false;
+  }
+
+  @Override
+  public long sizeInBytes() {
+    return scan(schema().fieldNames(), List.of()) instanceof SupportsReportStatistics sized
+        ? sized.estimateStatistics().sizeInBytes().orElse(super.sizeInBytes())
+        : super.sizeInBytes();
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // Without conversion, Spark expects its internal rows here.
+  public RDD<Row> buildScan(String[] columns, Filter[] filters) {
+    Scan scan = scan(columns, List.of(filters));
+    return (RDD<Row>) (RDD<?>) new BatchRdd(context.sparkContext(), scan.toBatch());
+  }
+
+  private Scan scan(String[] columns, List<Filter> filters) {
+    StructType all = SparkTypes.querySchema(schema());
+    StructType wanted =
+        new StructType(Arrays.stream(columns).map(all::apply).toArray(StructField[]::new));
+    return table.scan(table.spec, new Request(wanted, filters));
+  }
+
+  @Override
+  public String toString() {
+    return table.toString();
+  }
+}

@@ -1,0 +1,34 @@
+package io.gpext.spark;
+
+import java.util.List;
+import java.util.Map;
+import scala.collection.JavaConverters;
+
+/** Converts collections in the one way that compiles against both Scala 2.12 and 2.13. */
+@SuppressWarnings("deprecation")
+public final class Scala {
+  private Scala() {}
+
+  public static <T> scala.collection.immutable.List<T> seq(List<T> list) {
+    return JavaConverters.asScalaBuffer(list).toList();
+  }
+
+  public static <T> List<T> list(scala.collection.Seq<T> seq) {
+    return JavaConverters.seqAsJavaList(seq);
+  }
+
+  @SuppressWarnings({"unchecked", "cast"}) // Scala 2.13 loses the type arguments in Java's view.
+  public static <K, V> scala.collection.immutable.Map<K, V> map(Map<K, V> map) {
+    scala.collection.immutable.Map<K, V> converted = new scala.collection.immutable.HashMap<>();
+    for (Map.Entry<K, V> entry : map.entrySet()) {
+      converted =
+          (scala.collection.immutable.Map<K, V>)
+              converted.updated(entry.getKey(), entry.getValue());
+    }
+    return converted;
+  }
+
+  public static <K, V> Map<K, V> javaMap(scala.collection.Map<K, V> map) {
+    return JavaConverters.mapAsJavaMap(map);
+  }
+}

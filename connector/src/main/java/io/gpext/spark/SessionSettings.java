@@ -1,0 +1,46 @@
+package io.gpext.spark;
+
+import java.time.ZoneId;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.internal.SQLConf;
+
+/** The settings of a Spark session that gpext follows. For the driver only. */
+public record SessionSettings(SparkSession session) {
+  public static ZoneId zone(String id) {
+    return DateTimeUtils.getZoneId(id);
+  }
+
+  public ZoneId zone() {
+    return zone(conf().sessionLocalTimeZone());
+  }
+
+  public Optional<String> find(String key) {
+    return Optional.ofNullable(conf().getConfString(key, null));
+  }
+
+  public long maxPartitionBytes() {
+    return conf().filesMaxPartitionBytes();
+  }
+
+  public long openCostInBytes() {
+    return conf().filesOpenCostInBytes();
+  }
+
+  /** How many tasks a scan should have at least. */
+  public int parallelism() {
+    return find("spark.sql.files.minPartitionNum")
+        .or(() -> find("spark.sql.leafNodeDefaultParallelism"))
+        .map(Integer::parseInt)
+        .orElseGet(() -> Math.max(1, session.sparkContext().defaultParallelism()));
+  }
+
+  public String warehousePath() {
+    return conf().warehousePath();
+  }
+
+  private SQLConf conf() {
+    return session.sessionState().conf();
+  }
+}

@@ -1,0 +1,40 @@
+package io.gpext.spark;
+
+import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.InputFileBlockHolder;
+
+/** The running task, as far as a reader needs to know it or tell it something. */
+public final class Tasks {
+  private Tasks() {}
+
+  /** Makes {@code input_file_name()} and its companions answer. */
+  public static void setInputFile(String uri, long start, long length) {
+    InputFileBlockHolder.set(uri, start, length);
+  }
+
+  public static void unsetInputFile() {
+    InputFileBlockHolder.unset();
+  }
+
+  /** The SQL execution that the task belongs to; empty for an RDD action. */
+  public static String execution() {
+    String id = TaskContext.get().getLocalProperty("spark.sql.execution.id");
+    return id == null ? "" : id;
+  }
+
+  public static int stage() {
+    return TaskContext.get().stageId();
+  }
+
+  public static boolean isKilled() {
+    return TaskContext.get().isInterrupted();
+  }
+
+  /** For loops that may run long without handing Spark a row. */
+  public static void stopIfKilled() {
+    TaskContext task = TaskContext.get();
+    if (task != null) {
+      task.killTaskIfInterrupted();
+    }
+  }
+}

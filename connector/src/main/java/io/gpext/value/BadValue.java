@@ -1,0 +1,16 @@
+package io.gpext.value;
+
+/**
+ * Text that a column's type cannot hold. It is an expected outcome of reading, thrown once per bad
+ * row, so it carries no stack trace.
+ */
+public final class BadValue extends RuntimeException {
+  /** The fault completes a sentence that starts with the value, as in "is not an integer". */
+  public BadValue(String fault) {
+    super(fault, null, false, false);
+  }
+
+  static BadValue outOfRange(String type) {
+    return new BadValue("is out of range for " + type);
+  }
+}

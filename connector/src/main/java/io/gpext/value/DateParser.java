@@ -1,0 +1,49 @@
+package io.gpext.value;
+
+import io.gpext.spark.SparkText;
+
+/** Dates: the expected spelling at once, any other through a slower and more general parser. */
+final class DateParser implements ValueParser.ToLong {
+  private final ValueParser.ToLong general;
+
+  private DateParser(ValueParser.ToLong general) {
+    this.general = general;
+  }
+
+  static ValueParser.ToLong of(Spelling spelling) {
+    String pattern = spelling.dateFormat();
+    if (pattern != null) {
+      return withPattern(pattern);
+    }
+    if (spelling.sparks()) {
+      return new DateParser(Parsers.bySpark(SparkText.dateParser(null), "is not a date"));
+    }
+    DateTimeText date = new DateTimeText("date", spelling.dateOrder());
+    return new DateParser(
+        (text, start, end) -> {
+          date.read(text, start, end);
+          return date.day();
+        });
+  }
+
+  private static ValueParser.ToLong withPattern(String pattern) {
+    SparkText.TimeParser formatter = SparkText.dateParser(pattern);
+    ValueParser.ToLong general = Parsers.bySpark(formatter, "does not fit dateFormat " + pattern);
+    FixedPattern fixed = FixedPattern.of(pattern);
+    if (fixed == null) {
+      return general;
+    }
+    return (text, start, end) -> {
+      long micros = fixed.localMicros(text, start, end);
+      return micros == Calendar.NONE
+          ? general.parse(text, start, end)
+          : Math.floorDiv(micros, Calendar.MICROS_PER_DAY);
+    };
+  }
+
+  @Override
+  public long parse(byte[] text, int start, int end) {
+    long day = end - start == Calendar.DATE_LENGTH ? Calendar.isoDay(text, start) : Calendar.NONE;
+    return day == Calendar.NONE ? general.parse(text, start, end) : day;
+  }
+}

@@ -1,0 +1,96 @@
+package io.gpext.value;
+
+import io.gpext.record.Records;
+import io.gpext.record.Utf8;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Strings. They point into the records' text, so a plain STRING costs nothing to convert. */
+final class TextColumn extends Vector implements Column {
+  private static final UTF8String SPACE = UTF8String.fromString(" ");
+
+  private final ValueParser.ToText rule;
+  private final Records records;
+  private final int field;
+  private final long[] cells;
+  private final int first;
+
+  TextColumn(DataType type, ValueParser.ToText rule, Records records, int field) {
+    super(type);
+    this.rule = rule;
+    this.records = records;
+    this.field = field;
+    cells = records.cells();
+    first = records.firstCell(field);
+  }
+
+  static UTF8String copy(ValueParser.ToText rule, byte[] text, int start, int end) {
+    return string(rule, text, start, fit(rule, text, start, end)).copy();
+  }
+
+  @Override
+  public void convert(Faults faults) {
+    if (rule.maxLength() == Integer.MAX_VALUE) {
+      return;
+    }
+    for (int row = 0; row < records.size(); row++) {
+      int start = Records.start(cells[first + row]);
+      int end = Records.end(cells[first + row]);
+      if (end - start > rule.maxLength()) {
+        try {
+          cells[first + row] = Records.cell(start, fit(rule, records.text(), start, end));
+        } catch (BadValue fault) {
+          faults.add(row, field, fault);
+        }
+      }
+    }
+  }
+
+  /** Where the value ends once excess spaces are cut. */
+  private static int fit(ValueParser.ToText rule, byte[] text, int start, int end) {
+    int cut = Utf8.skipCodePoints(text, start, end, rule.maxLength());
+    for (int at = cut; at < end; at++) {
+      if (text[at] != ' ') {
+        String type = rule.padded() ? "CHAR" : "VARCHAR";
+        throw new BadValue("is too long for " + type + "(" + rule.maxLength() + ")");
+      }
+    }
+    return cut;
+  }
+
+  private static UTF8String string(ValueParser.ToText rule, byte[] text, int start, int end) {
+    UTF8String string = UTF8String.fromBytes(text, start, end - start);
+    boolean isShort = rule.padded() && string.numChars() < rule.maxLength();
+    return isShort ? string.rpad(rule.maxLength(), SPACE) : string;
+  }
+
+  @Override
+  public void move(int from, int to, int count) {
+    System.arraycopy(cells, first + from, cells, first + to, count);
+  }
+
+  @Override
+  public ColumnVector vector() {
+    return this;
+  }
+
+  @Override
+  int size() {
+    return records.size();
+  }
+
+  @Override
+  public boolean isNullAt(int row) {
+    return cells[first + row] == Records.NULL;
+  }
+
+  @Override
+  public @Nullable UTF8String getUTF8String(int row) {
+    long cell = cells[first + row];
+    return cell == Records.NULL
+        ? null
+        : string(rule, records.text(), Records.start(cell), Records.end(cell));
+  }
+}
