@@ -14,7 +14,7 @@ launch() {
   if [ ! -f "$jar" ] || [ ! -f "$classpath" ] || [ -n "$(find "$root"/pom.xml \
     "$root"/{connector,"$module"}/{pom.xml,src/main} -newer "$classpath" -print -quit)" ]; then
     echo "Building gpext. The first build downloads Spark and takes a few minutes." >&2
-    (cd "$root" && mvn -q -B -Dstyle.color=never -Dquick -Dmaven.test.skip ${profile[@]+"${profile[@]}"} \
+    (cd "$root" && mvn -q -B -Dquick -Dmaven.test.skip ${profile[@]+"${profile[@]}"} \
       -pl "$module" -am package) >&2
   fi
 

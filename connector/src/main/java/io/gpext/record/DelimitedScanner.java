@@ -25,6 +25,9 @@ final class DelimitedScanner implements Scanner {
   /** The delimiter if one comparison recognises it, else {@link Syntax#OFF}. */
   private final int simpleDelimiter;
 
+  /** The length of a field without escapes that might be NULL; -1 if none can be. */
+  private final int plainNullLength;
+
   private byte[] text = {};
   private int limit;
   private boolean atEnd;
@@ -32,6 +35,8 @@ final class DelimitedScanner implements Scanner {
   private long nullMarkerCell;
 
   // The record being scanned.
+  private int field;
+  private int fieldStart;
   private @Nullable Flaw flaw;
 
   // The field being scanned, once a quote or an escape was met in it.
@@ -52,6 +57,8 @@ final class DelimitedScanner implements Scanner {
     escape = syntax.escape();
     trims = syntax.trimsLeading() || syntax.trimsTrailing();
     simpleDelimiter = delimiter.length == 1 && delimiter[0] != terminator[0] ? delimiter[0] : OFF;
+    boolean escapedNull = quote == OFF && escape != OFF && Bytes.indexOf(nullMarker, 0, nullMarker.length, escape) >= 0;
+    plainNullLength = escapedNull ? -1 : nullMarker.length;
   }
 
   @Override
@@ -130,40 +137,67 @@ final class DelimitedScanner implements Scanner {
 
   /** Scans one record and returns the start of the next. */
   private int scanFields(int start, Records into) {
-    int field = 0;
-    int fieldStart = start;
+    field = 0;
+    fieldStart = start;
     while (true) {
+      if (!rewritten && !trims) {
+        scanPlainFields(into);
+      }
       int at = marks.next();
       if (at == limit) {
-        return atEnd ? endRecord(into, start, field, fieldStart, at, at) : INCOMPLETE;
+        return atEnd ? endRecord(into, start, at, at) : INCOMPLETE;
       }
       int b = text[at];
       if (b == simpleDelimiter) {
-        endField(into, field++, fieldStart, at);
-        fieldStart = at + 1;
+        endField(into, at, at + 1);
       } else if (b == quote) {
-        if (opensQuotes(fieldStart, at) && !scanQuoted(at + 1) && !atEnd) {
+        if (opensQuotes(at) && !scanQuoted(at + 1) && !atEnd) {
           return INCOMPLETE;
         }
       } else if (isTerminator(at)) {
         boolean afterCr = newline.dropsCr() && at > fieldStart && text[at - 1] == '\r';
-        int next = at + terminator.length;
-        return endRecord(into, start, field, fieldStart, afterCr ? at - 1 : at, next);
+        return endRecord(into, start, afterCr ? at - 1 : at, at + terminator.length);
       } else if (b == escape && quote == OFF) {
-        scanEscape(fieldStart, at);
+        scanEscape(at);
       } else if (delimiter.length > 0 && Bytes.startsWith(text, at, limit, delimiter)) {
-        endField(into, field++, fieldStart, at);
-        fieldStart = at + delimiter.length;
+        endField(into, at, at + delimiter.length);
         marks.skipTo(fieldStart);
       }
     }
   }
 
-  private boolean isTerminator(int at) {
-    return Bytes.startsWith(text, at, limit, terminator);
+  /** Takes a run of ordinary fields, as most are. Its state is in locals, and so in registers. */
+  private void scanPlainFields(Records into) {
+    byte[] bytes = text;
+    int[] positions = marks.positions;
+    long[] cells = into.cells;
+    int stride = into.capacity;
+    int slot = field * stride + into.size;
+    int start = fieldStart;
+    int first = marks.cursor;
+    int last = Math.min(marks.count, first + into.fields - field);
+    int mark = first;
+    for (; mark < last; mark++) {
+      int at = positions[mark];
+      if (bytes[at] != simpleDelimiter || at - start == plainNullLength) {
+        break;
+      }
+      cells[slot] = Records.cell(start, at);
+      slot += stride;
+      start = at + 1;
+    }
+    marks.cursor = mark;
+    field += mark - first;
+    fieldStart = start;
   }
 
-  private boolean opensQuotes(int fieldStart, int at) {
+  private boolean isTerminator(int at) {
+    return terminator.length == 1
+        ? text[at] == terminator[0] && at < limit
+        : Bytes.startsWith(text, at, limit, terminator);
+  }
+
+  private boolean opensQuotes(int at) {
     if (at == fieldStart
         || (syntax.trimsLeading() && Bytes.skipSpace(text, fieldStart, at) == at)) {
       return true;
@@ -200,7 +234,7 @@ final class DelimitedScanner implements Scanner {
     }
   }
 
-  private void scanEscape(int fieldStart, int at) {
+  private void scanEscape(int at) {
     value.append(rewritten ? pieceStart : fieldStart, at);
     rewritten = true;
     int next = at + 1;
@@ -219,31 +253,35 @@ final class DelimitedScanner implements Scanner {
     marks.skipTo(next + Math.max(length, 1));
   }
 
-  private void endField(Records into, int field, int start, int end) {
+  private void endField(Records into, int end, int next) {
+    int start = fieldStart;
     long cell;
     if (rewritten) {
-      cell = rewrittenCell(field, start, end);
+      into.ascii &= !hasNumericEscape;
+      cell = rewrittenCell(start, end);
     } else if (trims) {
       int from = syntax.trimsLeading() ? Bytes.skipSpace(text, start, end) : start;
       cell =
-          plainCell(field, from, syntax.trimsTrailing() ? Bytes.trimSpace(text, from, end) : end);
+          plainCell(from, syntax.trimsTrailing() ? Bytes.trimSpace(text, from, end) : end);
     } else {
-      cell = plainCell(field, start, end);
+      cell = plainCell(start, end);
     }
     if (field < into.fields) {
       into.cells[field * into.capacity + into.size] = cell;
     }
+    field++;
+    fieldStart = next;
   }
 
-  private long plainCell(int field, int start, int end) {
-    return isNull(field, start, end) ? NULL : Records.cell(start, end);
+  private long plainCell(int start, int end) {
+    return isNull(start, end) ? NULL : Records.cell(start, end);
   }
 
-  private boolean isNull(int field, int start, int end) {
+  private boolean isNull(int start, int end) {
     return Bytes.equal(text, start, end, nullMarker) && !neverNull.get(field);
   }
 
-  private long rewrittenCell(int field, int start, int end) {
+  private long rewrittenCell(int start, int end) {
     rewritten = false;
     int last = syntax.trimsTrailing() ? Bytes.trimSpace(text, pieceStart, end) : end;
     if (pieceStart < last) {
@@ -258,7 +296,7 @@ final class DelimitedScanner implements Scanner {
     }
     boolean mayBeInvalid = hasNumericEscape;
     hasNumericEscape = false;
-    if (isNull(field, start, end)) {
+    if (isNull(start, end)) {
       return NULL;
     }
     if (mayBeInvalid && Utf8.firstInvalid(text, Records.start(cell), Records.end(cell)) >= 0) {
@@ -267,23 +305,23 @@ final class DelimitedScanner implements Scanner {
     return cell;
   }
 
-  private int endRecord(Records into, int start, int field, int fieldStart, int end, int next) {
-    endField(into, field, fieldStart, end);
+  private int endRecord(Records into, int start, int end, int next) {
+    endField(into, end, next);
     if (terminator.length > 1) {
       marks.skipTo(next);
     }
     long line = lines + 1;
     lines += next > end ? 1 : 0;
-    if (field == 0 && syntax.skipsBlankLines() && Bytes.skipSpace(text, start, end) == end) {
+    if (field == 1 && syntax.skipsBlankLines() && Bytes.skipSpace(text, start, end) == end) {
       return next;
     }
     int record = into.size++;
     into.starts[record] = start;
     into.ends[record] = end;
     into.lines[record] = line;
-    into.fieldCounts[record] = field + 1;
-    if (field + 1 != into.fields) {
-      settleFieldCount(into, record, field + 1, start == end);
+    into.fieldCounts[record] = field;
+    if (field != into.fields) {
+      settleFieldCount(into, record, field, start == end);
     }
     if (flaw != null) {
       into.flag(record, flaw);
@@ -293,8 +331,8 @@ final class DelimitedScanner implements Scanner {
   }
 
   private void settleFieldCount(Records into, int record, int count, boolean blank) {
-    for (int field = count; field < into.fields; field++) {
-      into.cells[into.firstCell(field) + record] = neverNull.get(field) ? nullMarkerCell : NULL;
+    for (int missing = count; missing < into.fields; missing++) {
+      into.cells[into.firstCell(missing) + record] = neverNull.get(missing) ? nullMarkerCell : NULL;
     }
     if (count > into.fields) {
       into.flag(record, Flaw.EXTRA_FIELDS);

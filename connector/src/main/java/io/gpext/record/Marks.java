@@ -9,12 +9,12 @@ import java.util.Arrays;
 final class Marks {
   private static final int CHUNK = 8192;
   private static final int BLOCK = Long.SIZE;
+  private static final int STRIDE = 12;
 
   /** Multiplying by this moves the high bit of each byte into the top byte. */
   private static final long GATHER = 0x0002040810204081L;
 
   private final byte[] flags = new byte[CHUNK];
-  private final int[] positions = new int[CHUNK + BLOCK];
   private byte first;
   private byte second;
   private byte third;
@@ -22,8 +22,11 @@ final class Marks {
   private byte[] text = {};
   private int searched;
   private int limit;
-  private int cursor;
-  private int count;
+
+  // The marks from cursor to count are still to come. A tight loop may take them directly.
+  final int[] positions = new int[CHUNK + BLOCK];
+  int cursor;
+  int count;
 
   /** Values that are {@link Syntax#OFF} are not sought; the first must be a byte. */
   void seek(int a, int b, int c, int d) {
@@ -43,22 +46,17 @@ final class Marks {
 
   /** The next marked position, and after the last one the limit, again and again. */
   int next() {
-    if (cursor == count) {
-      refill();
-    }
-    return positions[cursor++];
+    return cursor < count || refill() ? positions[cursor++] : limit;
   }
 
-  /** Drops the marks before a position, which is at most the limit. */
+  /** Drops the marks before a position. */
   void skipTo(int position) {
-    int at;
-    do {
-      at = next();
-    } while (at < position);
-    cursor--;
+    while ((cursor < count || refill()) && positions[cursor] < position) {
+      cursor++;
+    }
   }
 
-  private void refill() {
+  private boolean refill() {
     cursor = 0;
     count = 0;
     while (count == 0 && searched < limit) {
@@ -69,23 +67,21 @@ final class Marks {
       count = list(flags, length, searched, positions);
       searched += length;
     }
-    if (count == 0) {
-      positions[count++] = limit;
-    }
+    return count > 0;
   }
 
   /**
    * Sets the high bit of each byte that is sought, and clears it in the others. HotSpot turns this
-   * loop into SIMD instructions only while it has no branch and works in place.
+   * loop into SIMD instructions only in this very form: in place, with no branch and no negation.
    */
   private static void flag(byte[] bytes, int length, byte a, byte b, byte c, byte d) {
     for (int i = 0; i < length; i++) {
       int x = bytes[i];
-      int offA = x ^ a;
-      int offB = x ^ b;
-      int offC = x ^ c;
-      int offD = x ^ d;
-      bytes[i] = (byte) ~((offA | -offA) & (offB | -offB) & (offC | -offC) & (offD | -offD));
+      int p = x ^ a;
+      int q = x ^ b;
+      int r = x ^ c;
+      int s = x ^ d;
+      bytes[i] = (byte) (((p - 1) & ~p) | ((q - 1) & ~q) | ((r - 1) & ~r) | ((s - 1) & ~s));
     }
   }
 
@@ -99,12 +95,13 @@ final class Marks {
       int at = count;
       count += Long.bitCount(bits);
       // Writing a few positions too many costs less than a branch for each.
-      for (; at < count; at += 6) {
-        for (int i = 0; i < 6; i++) {
+      do {
+        for (int i = 0; i < STRIDE; i++) {
           positions[at + i] = origin + block + Long.numberOfTrailingZeros(bits);
           bits &= bits - 1;
         }
-      }
+        at += STRIDE;
+      } while (bits != 0);
     }
     return count;
   }

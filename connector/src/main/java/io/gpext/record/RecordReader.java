@@ -103,6 +103,10 @@ public final class RecordReader implements Closeable {
 
   private static void flagInvalidBytes(Records records) {
     int end = records.ends[records.size - 1];
+    if (Utf8.isAscii(records.text, records.starts[0], end)) {
+      return;
+    }
+    records.ascii = false;
     int record = 0;
     while (record < records.size) {
       int invalid = Utf8.firstInvalid(records.text, records.starts[record], end);

@@ -29,6 +29,7 @@ public final class Records {
   byte[] text = {};
   int size;
   boolean flawed;
+  boolean ascii;
 
   public Records(int fields) {
     this(fields, Math.max(1, Math.min(MOST_RECORDS, MOST_CELLS / Math.max(1, fields))));
@@ -109,6 +110,11 @@ public final class Records {
     return fieldCounts[record];
   }
 
+  /** Whether every byte of every field is a whole character. */
+  public boolean isAscii() {
+    return ascii;
+  }
+
   public boolean hasFlaws() {
     return flawed;
   }
@@ -128,6 +134,7 @@ public final class Records {
       flawed = false;
     }
     text = newText;
+    ascii = true;
     size = 0;
   }
 

@@ -61,12 +61,24 @@ final class LongColumn extends Vector implements Column {
       nulls[row] = cell == Records.NULL;
       if (cell != Records.NULL) {
         try {
-          values[row] = parser.parse(text, Records.start(cell), Records.end(cell));
+          values[row] = parse(text, Records.start(cell), Records.end(cell));
         } catch (BadValue fault) {
           faults.add(row, field, fault);
         }
       }
     }
+  }
+
+  /** Names the commonest parsers, so that the JIT can inline them rather than look them up. */
+  private long parse(byte[] text, int start, int end) {
+    if (parser instanceof IntegerParser integers) {
+      return integers.parse(text, start, end);
+    } else if (parser instanceof DecimalParser decimals) {
+      return decimals.parse(text, start, end);
+    } else if (parser instanceof DateParser dates) {
+      return dates.parse(text, start, end);
+    }
+    return parser.parse(text, start, end);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.gpext.value;
 
 import io.gpext.record.Records;
 import io.gpext.record.Utf8;
+import io.gpext.spark.SparkStrings;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -27,7 +28,7 @@ final class TextColumn extends Vector implements Column {
   }
 
   static UTF8String copy(ValueParser.ToText rule, byte[] text, int start, int end) {
-    return string(rule, text, start, fit(rule, text, start, end)).copy();
+    return pad(rule, UTF8String.fromBytes(text, start, fit(rule, text, start, end) - start)).copy();
   }
 
   @Override
@@ -60,8 +61,7 @@ final class TextColumn extends Vector implements Column {
     return cut;
   }
 
-  private static UTF8String string(ValueParser.ToText rule, byte[] text, int start, int end) {
-    UTF8String string = UTF8String.fromBytes(text, start, end - start);
+  private static UTF8String pad(ValueParser.ToText rule, UTF8String string) {
     boolean isShort = rule.padded() && string.numChars() < rule.maxLength();
     return isShort ? string.rpad(rule.maxLength(), SPACE) : string;
   }
@@ -89,8 +89,14 @@ final class TextColumn extends Vector implements Column {
   @Override
   public @Nullable UTF8String getUTF8String(int row) {
     long cell = cells[first + row];
-    return cell == Records.NULL
-        ? null
-        : string(rule, records.text(), Records.start(cell), Records.end(cell));
+    if (cell == Records.NULL) {
+      return null;
+    }
+    int start = Records.start(cell);
+    UTF8String string = UTF8String.fromBytes(records.text(), start, Records.end(cell) - start);
+    if (records.isAscii()) {
+      SparkStrings.markAscii(string);
+    }
+    return pad(rule, string);
   }
 }
