@@ -8,6 +8,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,6 +27,7 @@ record Shape(List<Column> columns) {
   static final List<String> WITH_ESCAPES =
       words("carefully C:\\temp a\tb deposits,\nsleep among the");
 
+  private static final int MOST_AGGREGATES = 100;
   private static final DateTimeFormatter MICROS =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS");
 
@@ -87,17 +89,27 @@ record Shape(List<Column> columns) {
     return columns.stream().map(c -> c.name + " " + c.type).collect(Collectors.joining(", "));
   }
 
-  /** One aggregate for each column, in SQL that Spark and DuckDB both take. */
+  /**
+   * Aggregates over every column, in SQL that Spark and DuckDB both take: one for each column, or
+   * in a wide table one for each type. Spark takes longer over 200 aggregates than over any input.
+   */
   String aggregates() {
+    boolean wide = columns.size() > MOST_AGGREGATES;
     return columns.stream()
-        .map(
-            column ->
-                switch (column.type) {
-                  case "STRING" -> "sum(length(" + column.name + "))";
-                  case "DATE", "DOUBLE", "TIMESTAMP" -> "max(" + column.name + ")";
-                  default -> "sum(" + column.name + ")";
-                })
+        .collect(Collectors.groupingBy(c -> wide ? c.type : c.name, TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .map(Shape::aggregate)
         .collect(Collectors.joining(", ", "count(*), ", ""));
+  }
+
+  private static String aggregate(List<Column> group) {
+    String type = group.get(0).type;
+    String value =
+        group.stream()
+            .map(column -> type.equals("STRING") ? "length(" + column.name + ")" : column.name)
+            .collect(Collectors.joining(", ", group.size() > 1 ? "greatest(" : "(", ")"));
+    return (List.of("DATE", "DOUBLE", "TIMESTAMP").contains(type) ? "max(" : "sum(") + value + ")";
   }
 
   private static Column money(String name, int belowCents) {

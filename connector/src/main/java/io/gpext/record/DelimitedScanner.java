@@ -166,7 +166,7 @@ final class DelimitedScanner implements Scanner {
     }
   }
 
-  /** Takes a run of ordinary fields, as most are. Its state is in locals, and so in registers. */
+  /** Takes a run of fields with nothing to unescape. Its state is in locals, and so in registers. */
   private void scanPlainFields(Records into) {
     byte[] bytes = text;
     int[] positions = marks.positions;
@@ -174,21 +174,31 @@ final class DelimitedScanner implements Scanner {
     int stride = into.capacity;
     int slot = field * stride + into.size;
     int start = fieldStart;
-    int first = marks.cursor;
-    int last = Math.min(marks.count, first + into.fields - field);
-    int mark = first;
-    for (; mark < last; mark++) {
+    int mark = marks.cursor;
+    int lastMark = marks.count - 2;
+    int left = into.fields - field;
+    for (; mark < lastMark && left > 0; left--) {
       int at = positions[mark];
-      if (bytes[at] != simpleDelimiter || at - start == plainNullLength) {
+      if (bytes[at] == simpleDelimiter && at - start != plainNullLength) {
+        cells[slot] = Records.cell(start, at);
+        start = at + 1;
+        mark++;
+      } else if (at == start && bytes[at] == quote && closesField(positions[mark + 1])) {
+        cells[slot] = Records.cell(at + 1, positions[mark + 1]);
+        start = positions[mark + 1] + 2;
+        mark += 3;
+      } else {
         break;
       }
-      cells[slot] = Records.cell(start, at);
       slot += stride;
-      start = at + 1;
     }
     marks.cursor = mark;
-    field += mark - first;
+    field = into.fields - left;
     fieldStart = start;
+  }
+
+  private boolean closesField(int at) {
+    return text[at] == quote && text[at + 1] == simpleDelimiter;
   }
 
   private boolean isTerminator(int at) {

@@ -13,9 +13,9 @@ public final class SparkStrings {
   private SparkStrings() {}
 
   /** Spares Spark the counting of characters, which takes longer than reading the field did. */
-  public static void markAscii(UTF8String string) {
+  public static void setLength(UTF8String string, int codePoints) {
     if (CHARACTER_COUNT != null) {
-      CHARACTER_COUNT.set(string, string.numBytes());
+      CHARACTER_COUNT.set(string, codePoints);
     }
   }
 

@@ -11,12 +11,26 @@ import java.util.Arrays;
 import java.util.Locale;
 
 /** FLOAT and DOUBLE. A number that would become infinite, or zero, is out of range. */
-record FloatParser(boolean single, Spelling spelling) implements ValueParser.ToLong {
+final class FloatParser implements ValueParser.ToLong {
+  private final boolean single;
+  private final Spelling spelling;
+  private final PlainNumber plain;
+
+  /** Up to this length the digits and the power of ten are exact, so one division rounds right. */
+  private final int exactLength;
+
+  FloatParser(boolean single, Spelling spelling) {
+    this.single = single;
+    this.spelling = spelling;
+    plain = new PlainNumber(spelling.decimalSeparator());
+    exactLength = single ? 7 : 15;
+  }
+
   @Override
   public long parse(byte[] text, int start, int end) {
-    boolean plain = start < end && text[start] > ' ' && Digits.isDigit(text[end - 1]);
+    boolean bare = start < end && text[start] > ' ' && Digits.isDigit(text[end - 1]);
     double value =
-        plain && spelling.floatWords().isEmpty()
+        bare && spelling.floatWords().isEmpty()
             ? parseNumber(text, start, end)
             : parseAnySpelling(text, start, end);
     return Double.doubleToRawLongBits(value);
@@ -47,6 +61,12 @@ record FloatParser(boolean single, Spelling spelling) implements ValueParser.ToL
   }
 
   private double parseNumber(byte[] text, int start, int end) {
+    long digits = end - start <= exactLength ? plain.read(text, start, end) : PlainNumber.NONE;
+    if (digits != PlainNumber.NONE) {
+      long divisor = Digits.powerOfTen(plain.fractionDigits());
+      double value = single ? (float) digits / divisor : (double) digits / divisor;
+      return digits == 0 && text[start] == '-' ? -0.0 : value;
+    }
     if (spelling.decimalSeparator() == '.') {
       return parseWithPoint(text, start, end);
     }

@@ -77,6 +77,8 @@ final class LongColumn extends Vector implements Column {
       return decimals.parse(text, start, end);
     } else if (parser instanceof DateParser dates) {
       return dates.parse(text, start, end);
+    } else if (parser instanceof FloatParser floats) {
+      return floats.parse(text, start, end);
     }
     return parser.parse(text, start, end);
   }

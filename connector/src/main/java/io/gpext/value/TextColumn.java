@@ -93,10 +93,10 @@ final class TextColumn extends Vector implements Column {
       return null;
     }
     int start = Records.start(cell);
-    UTF8String string = UTF8String.fromBytes(records.text(), start, Records.end(cell) - start);
-    if (records.isAscii()) {
-      SparkStrings.markAscii(string);
-    }
+    int end = Records.end(cell);
+    UTF8String string = UTF8String.fromBytes(records.text(), start, end - start);
+    SparkStrings.setLength(
+        string, records.isAscii() ? end - start : Utf8.countCodePoints(records.text(), start, end));
     return pad(rule, string);
   }
 }
