@@ -47,4 +47,26 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Spark's workers start executors from this directory, which the tests fill. -->
+          <environmentVariables>
+            <SPARK_HOME>${project.build.directory}/${spark.line}/spark-home</SPARK_HOME>
+            <SPARK_SCALA_VERSION>${scala.binary}</SPARK_SCALA_VERSION>
+            <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

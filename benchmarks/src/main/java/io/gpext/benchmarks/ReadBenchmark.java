@@ -94,6 +94,12 @@ record ReadBenchmark(
           "text".equals(gpext.get("format")) ? ReadBenchmark::unescapeRemark : rows -> rows;
       race.add("Spark", () -> aggregate(stage, finish.apply(load(theirs, files))));
     }
+    if (stage.peers() && sample.shape.isWide()) {
+      // Shows how much of the time is Spark's own, whatever the source.
+      String parquet = stage.scratch().resolve(name).toString();
+      load(ours, files).write().parquet(parquet);
+      race.add("Parquet", () -> aggregate(stage, stage.spark().read().parquet(parquet)));
+    }
     if (stage.peers() && duckDb != null) {
       race.add("DuckDB", () -> aggregateInDuckDb(stage, files));
     }

@@ -27,7 +27,6 @@ record Shape(List<Column> columns) {
   static final List<String> WITH_ESCAPES =
       words("carefully C:\\temp a\tb deposits,\nsleep among the");
 
-  private static final int MOST_AGGREGATES = 100;
   private static final DateTimeFormatter MICROS =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS");
 
@@ -85,6 +84,11 @@ record Shape(List<Column> columns) {
             .toList());
   }
 
+  /** Whether Spark gives up generating code for whole stages. */
+  boolean isWide() {
+    return columns.size() > 100;
+  }
+
   String ddl() {
     return columns.stream().map(c -> c.name + " " + c.type).collect(Collectors.joining(", "));
   }
@@ -94,7 +98,7 @@ record Shape(List<Column> columns) {
    * in a wide table one for each type. Spark takes longer over 200 aggregates than over any input.
    */
   String aggregates() {
-    boolean wide = columns.size() > MOST_AGGREGATES;
+    boolean wide = isWide();
     return columns.stream()
         .collect(Collectors.groupingBy(c -> wide ? c.type : c.name, TreeMap::new, Collectors.toList()))
         .values()

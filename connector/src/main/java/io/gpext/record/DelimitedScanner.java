@@ -57,7 +57,10 @@ final class DelimitedScanner implements Scanner {
     escape = syntax.escape();
     trims = syntax.trimsLeading() || syntax.trimsTrailing();
     simpleDelimiter = delimiter.length == 1 && delimiter[0] != terminator[0] ? delimiter[0] : OFF;
-    boolean escapedNull = quote == OFF && escape != OFF && Bytes.indexOf(nullMarker, 0, nullMarker.length, escape) >= 0;
+    boolean escapedNull =
+        quote == OFF
+            && escape != OFF
+            && Bytes.indexOf(nullMarker, 0, nullMarker.length, escape) >= 0;
     plainNullLength = escapedNull ? -1 : nullMarker.length;
   }
 
@@ -166,7 +169,9 @@ final class DelimitedScanner implements Scanner {
     }
   }
 
-  /** Takes a run of fields with nothing to unescape. Its state is in locals, and so in registers. */
+  /**
+   * Takes a run of fields with nothing to unescape. Its state is in locals, and so in registers.
+   */
   private void scanPlainFields(Records into) {
     byte[] bytes = text;
     int[] positions = marks.positions;
@@ -271,8 +276,7 @@ final class DelimitedScanner implements Scanner {
       cell = rewrittenCell(start, end);
     } else if (trims) {
       int from = syntax.trimsLeading() ? Bytes.skipSpace(text, start, end) : start;
-      cell =
-          plainCell(from, syntax.trimsTrailing() ? Bytes.trimSpace(text, from, end) : end);
+      cell = plainCell(from, syntax.trimsTrailing() ? Bytes.trimSpace(text, from, end) : end);
     } else {
       cell = plainCell(start, end);
     }

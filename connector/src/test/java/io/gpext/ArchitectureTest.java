@@ -1,0 +1,60 @@
+package io.gpext;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  /** Each may use only those before it. docs/architecture.md lists them in the same order. */
+  private static final List<String> PACKAGES =
+      List.of(
+          "io.gpext.error",
+          "io.gpext.record",
+          "io.gpext.spark",
+          "io.gpext.option",
+          "io.gpext.value",
+          "io.gpext.location",
+          "io.gpext.reject",
+          "io.gpext.format",
+          "io.gpext.source",
+          "io.gpext");
+
+  private static final ImportOption MAIN_CODE = location -> !location.contains("test-classes");
+  private static final JavaClasses CONNECTOR =
+      new ClassFileImporter().withImportOption(MAIN_CODE).importPackages("io.gpext");
+
+  @Test
+  void everyPackageHasItsPlace() {
+    classes().should().resideInAnyPackage(PACKAGES.toArray(String[]::new)).check(CONNECTOR);
+  }
+
+  @Test
+  void packagesDependOnlyOnEarlierOnes() {
+    for (int i = 0; i < PACKAGES.size() - 1; i++) {
+      String[] later = PACKAGES.subList(i + 1, PACKAGES.size()).toArray(String[]::new);
+      noClasses()
+          .that()
+          .resideInAPackage(PACKAGES.get(i))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(later)
+          .check(CONNECTOR);
+    }
+  }
+
+  @Test
+  void theScannerRunsWithoutSpark() {
+    classes()
+        .that()
+        .resideInAnyPackage("io.gpext.error", "io.gpext.record")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage("java..", "io.gpext..", "org.jspecify..")
+        .check(CONNECTOR);
+  }
+}

@@ -1,0 +1,32 @@
+package io.gpext.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+
+/** Every test of rejects again, with tasks in JVMs of their own. */
+class ClusterRejectsTest extends RejectsTest {
+  @Override
+  SparkSession session() {
+    return Sparks.cluster();
+  }
+
+  @Test
+  void aKilledExecutorCountsOnce() {
+    Dataset<Row> rows = dirty("rejectLimit=13").where(Faults.onFirstAttempt(Faults.Kind.KILL_EXECUTOR, "n = 1101"));
+    assertThat(rows.groupBy("t").count().first().getLong(1)).isEqualTo(1188);
+    assertThat(loggedLines()).isEqualTo(BAD_LINES);
+    assertThat(loggedScans()).containsExactly("1200|12|passed");
+  }
+
+  @Test
+  void executorsAgreeOnQuotesAndLines() {
+    String content = "1,\"2,a\n3,b\"\n".repeat(5000) + "x,y\n";
+    Dataset<Row> rows = read(content, "n INT, t STRING", "dialect=greenplum", "rejectLimit=2", "errorLog=" + path("log"));
+    assertThat(rows(rows.groupBy("n").count())).containsExactly("1|5000");
+    assertThat(loggedLines()).containsExactly("10001");
+  }
+}

@@ -1,0 +1,42 @@
+package io.gpext.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpext.examples.DirtyOrders;
+import java.nio.file.Files;
+import org.junit.jupiter.api.Test;
+
+/** bin/gpext and the examples, run as the README says. */
+class CommandTest extends SparkTest {
+  @Test
+  void theFirstCommandPrintsWhatTheReadmeShows() throws Exception {
+    Command run = Command.run(dir, "sql", "-f", "examples/dirty-orders.sql");
+
+    assertThat(run.exitCode()).isZero();
+    assertThat(run.err())
+        .isEqualTo("NOTICE: found 3 data formatting errors (3 or more input rows), rejected related input data\n");
+    assertThat(run.out()).contains("(4 rows)", "(3 rows)");
+    assertThat(Files.readString(Sparks.ROOT.resolve("README.md"))).contains(run.out().stripTrailing());
+  }
+
+  @Test
+  void stopsAtTheFirstFailureWithOneLine() throws Exception {
+    String script =
+        file(
+            "script.sql",
+            "\uFEFFSELECT 'a;b' AS `c;d`; -- it's fine;\n/* ; */\n"
+                + ("CREATE TABLE t (n INT) USING gpext OPTIONS (path '" + file("a.csv", "x1\n") + "');\n")
+                + "SELECT * FROM t;\nSELECT 'never'");
+    Command run = Command.run(dir, "sql", "-e", "SELECT id FROM range(3)", "-f", script, "--max-rows", "2");
+
+    assertThat(run.exitCode()).isOne();
+    assertThat(run.out()).contains("(first 2 rows;", " c;d\n-----\n a;b\n").doesNotContain("never");
+    assertThat(run.err()).startsWith("ERROR: " + script + ":4: ").contains("\"x1\" is not an integer").hasLineCount(1);
+  }
+
+  @Test
+  void theJavaExampleLogsItsBadRows() {
+    DirtyOrders.main(new String[] {Sparks.ROOT.resolve("examples/data/orders.csv").toString(), path("log")});
+    assertThat(rows(errors(path("log")).select("linenum"))).containsExactly("5", "6", "8");
+  }
+}
