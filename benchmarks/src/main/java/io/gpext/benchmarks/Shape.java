@@ -100,7 +100,8 @@ record Shape(List<Column> columns) {
   String aggregates() {
     boolean wide = isWide();
     return columns.stream()
-        .collect(Collectors.groupingBy(c -> wide ? c.type : c.name, TreeMap::new, Collectors.toList()))
+        .collect(
+            Collectors.groupingBy(c -> wide ? c.type : c.name, TreeMap::new, Collectors.toList()))
         .values()
         .stream()
         .map(Shape::aggregate)

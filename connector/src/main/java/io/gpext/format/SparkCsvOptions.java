@@ -20,6 +20,10 @@ public final class SparkCsvOptions {
           "samplingRatio",
           "preferDate",
           "inferSchema",
+          "quoteAll",
+          "compression",
+          "codec",
+          "extension",
           "enableDateTimeParsingFallback",
           "maxErrorContentLength");
 

@@ -1,22 +1,23 @@
 package io.gpext.location;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import io.airlift.compress.lz4.Lz4HadoopStreams;
+import io.airlift.compress.snappy.SnappyHadoopStreams;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.zip.InflaterInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.io.compress.Lz4Codec;
-import org.apache.hadoop.io.compress.SnappyCodec;
-import org.apache.hadoop.util.ReflectionUtils;
 
-/** Compression of a whole file. Each library comes with Spark and needs no native Hadoop. */
+/**
+ * Compression of a whole file. Each library comes with Spark, needs no native Hadoop and, unlike
+ * Hadoop's codecs, fails on a file that was cut short.
+ */
 public enum Compression {
   NONE(),
   GZIP(".gz", ".gzip"),
@@ -50,10 +51,10 @@ public enum Compression {
       case NONE -> stream;
       case GZIP -> gunzip(buffered);
       case BZIP2 -> new BZip2CompressorInputStream(buffered, true);
-      case ZSTD -> new ZstdInputStreamNoFinalizer(buffered);
+      case ZSTD -> new ZstdInputStreamNoFinalizer(new LastByteAlone(buffered));
       case ZLIB -> new InflaterInputStream(buffered);
-      case SNAPPY -> codec(SnappyCodec.class).createInputStream(buffered);
-      case LZ4 -> codec(Lz4Codec.class).createInputStream(buffered);
+      case SNAPPY -> new SnappyHadoopStreams().createInputStream(buffered);
+      case LZ4 -> new Lz4HadoopStreams().createInputStream(buffered);
     };
   }
 
@@ -63,7 +64,19 @@ public enum Compression {
     return new GzipCompressorInputStream(stream, true);
   }
 
-  private static CompressionCodec codec(Class<? extends CompressionCodec> type) {
-    return ReflectionUtils.newInstance(type, new Configuration(false));
+  /** zstd-jni notices that a later frame is cut only if more input arrives after it began. */
+  private static final class LastByteAlone extends PushbackInputStream {
+    LastByteAlone(InputStream stream) {
+      super(stream);
+    }
+
+    @Override
+    public int read(byte[] into, int at, int room) throws IOException {
+      int count = super.read(into, at, room);
+      if (count > 1) {
+        unread(into[at + --count]);
+      }
+      return count;
+    }
   }
 }

@@ -1,6 +1,7 @@
 package io.gpext.source;
 
 import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
@@ -17,7 +18,7 @@ final class FileMetadata implements MetadataColumn {
               + " file_modification_time TIMESTAMP NOT NULL");
 
   static InternalRow of(FileSplit part) {
-    String uri = part.file().uri().toString();
+    String uri = new Path(part.file().path().toString()).toUri().toString();
     return new GenericInternalRow(
         new Object[] {
           UTF8String.fromString(uri),

@@ -16,7 +16,8 @@ class ClusterRejectsTest extends RejectsTest {
 
   @Test
   void aKilledExecutorCountsOnce() {
-    Dataset<Row> rows = dirty("rejectLimit=13").where(Faults.onFirstAttempt(Faults.Kind.KILL_EXECUTOR, "n = 1101"));
+    Dataset<Row> rows =
+        dirty("rejectLimit=13").where(Faults.onFirstAttempt(Faults.Kind.KILL_EXECUTOR, "n = 1101"));
     assertThat(rows.groupBy("t").count().first().getLong(1)).isEqualTo(1188);
     assertThat(loggedLines()).isEqualTo(BAD_LINES);
     assertThat(loggedScans()).containsExactly("1200|12|passed");
@@ -25,7 +26,13 @@ class ClusterRejectsTest extends RejectsTest {
   @Test
   void executorsAgreeOnQuotesAndLines() {
     String content = "1,\"2,a\n3,b\"\n".repeat(5000) + "x,y\n";
-    Dataset<Row> rows = read(content, "n INT, t STRING", "dialect=greenplum", "rejectLimit=2", "errorLog=" + path("log"));
+    Dataset<Row> rows =
+        read(
+            content,
+            "n INT, t STRING",
+            "dialect=greenplum",
+            "rejectLimit=2",
+            "errorLog=" + path("log"));
     assertThat(rows(rows.groupBy("n").count())).containsExactly("1|5000");
     assertThat(loggedLines()).containsExactly("10001");
   }

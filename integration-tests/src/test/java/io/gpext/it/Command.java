@@ -15,7 +15,8 @@ record Command(int exitCode, String out, String err) {
     Path err = Files.createTempFile(scratch, ".err", "");
     ProcessBuilder builder = new ProcessBuilder(line).directory(Sparks.ROOT.toFile());
     builder.environment().put("GPEXT_SPARK", System.getProperty("gpext.line").replace("spark", ""));
-    int exitCode = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start().waitFor();
+    int exitCode =
+        builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start().waitFor();
     return new Command(exitCode, Files.readString(out), Files.readString(err));
   }
 }

@@ -14,9 +14,12 @@ class CommandTest extends SparkTest {
 
     assertThat(run.exitCode()).isZero();
     assertThat(run.err())
-        .isEqualTo("NOTICE: found 3 data formatting errors (3 or more input rows), rejected related input data\n");
+        .isEqualTo(
+            "NOTICE: found 3 data formatting errors (3 or more input rows), rejected related input"
+                + " data\n");
     assertThat(run.out()).contains("(4 rows)", "(3 rows)");
-    assertThat(Files.readString(Sparks.ROOT.resolve("README.md"))).contains(run.out().stripTrailing());
+    assertThat(Files.readString(Sparks.ROOT.resolve("README.md")))
+        .contains(run.out().stripTrailing());
   }
 
   @Test
@@ -25,18 +28,25 @@ class CommandTest extends SparkTest {
         file(
             "script.sql",
             "\uFEFFSELECT 'a;b' AS `c;d`; -- it's fine;\n/* ; */\n"
-                + ("CREATE TABLE t (n INT) USING gpext OPTIONS (path '" + file("a.csv", "x1\n") + "');\n")
+                + ("CREATE TABLE t (n INT) USING gpext OPTIONS (path '"
+                    + file("a.csv", "x1\n")
+                    + "');\n")
                 + "SELECT * FROM t;\nSELECT 'never'");
-    Command run = Command.run(dir, "sql", "-e", "SELECT id FROM range(3)", "-f", script, "--max-rows", "2");
+    Command run =
+        Command.run(dir, "sql", "-e", "SELECT id FROM range(3)", "-f", script, "--max-rows", "2");
 
     assertThat(run.exitCode()).isOne();
     assertThat(run.out()).contains("(first 2 rows;", " c;d\n-----\n a;b\n").doesNotContain("never");
-    assertThat(run.err()).startsWith("ERROR: " + script + ":4: ").contains("\"x1\" is not an integer").hasLineCount(1);
+    assertThat(run.err())
+        .startsWith("ERROR: " + script + ":4: ")
+        .contains("\"x1\" is not an integer")
+        .hasLineCount(1);
   }
 
   @Test
   void theJavaExampleLogsItsBadRows() {
-    DirtyOrders.main(new String[] {Sparks.ROOT.resolve("examples/data/orders.csv").toString(), path("log")});
+    DirtyOrders.main(
+        new String[] {Sparks.ROOT.resolve("examples/data/orders.csv").toString(), path("log")});
     assertThat(rows(errors(path("log")).select("linenum"))).containsExactly("5", "6", "8");
   }
 }

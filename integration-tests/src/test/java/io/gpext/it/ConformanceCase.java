@@ -29,7 +29,8 @@ import scala.collection.JavaConverters;
 record ConformanceCase(JsonNode json) {
   static List<ConformanceCase> load(String name) throws IOException {
     try (InputStream lines = ConformanceCase.class.getResourceAsStream("/conformance/" + name)) {
-      List<JsonNode> all = new ObjectMapper().readerFor(JsonNode.class).<JsonNode>readValues(lines).readAll();
+      List<JsonNode> all =
+          new ObjectMapper().readerFor(JsonNode.class).<JsonNode>readValues(lines).readAll();
       return all.stream().filter(c -> !c.has("sql_only")).map(ConformanceCase::new).toList();
     }
   }
@@ -99,7 +100,9 @@ record ConformanceCase(JsonNode json) {
     String[] parts = text.replace(" BC", "").split("[- ]");
     int year = Integer.parseInt(parts[0]);
     return LocalDate.of(
-            text.endsWith(" BC") ? 1 - year : year, Integer.parseInt(parts[1]), Integer.parseInt(parts[2]))
+            text.endsWith(" BC") ? 1 - year : year,
+            Integer.parseInt(parts[1]),
+            Integer.parseInt(parts[2]))
         .atTime(parts.length > 3 ? LocalTime.parse(parts[3]) : LocalTime.MIDNIGHT);
   }
 

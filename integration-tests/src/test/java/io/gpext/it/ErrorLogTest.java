@@ -30,11 +30,28 @@ class ErrorLogTest extends SparkTest {
 
   @Test
   void hasEveryColumnOfABadRow() {
-    read("1,5\n2,x\n3\n", "a INT, b INT", "rejectLimit=3", "errorLog=" + path("log"), "runId=r1", "tableName=pairs").count();
+    read(
+            "1,5\n2,x\n3\n",
+            "a INT, b INT",
+            "rejectLimit=3",
+            "errorLog=" + path("log"),
+            "runId=r1",
+            "tableName=pairs")
+        .count();
     Dataset<Row> log = errors(path("log"));
 
     assertThat(log.columns())
-        .containsExactly("cmdtime", "relname", "filename", "linenum", "bytenum", "errmsg", "rawdata", "rawbytes", "colname", "runid");
+        .containsExactly(
+            "cmdtime",
+            "relname",
+            "filename",
+            "linenum",
+            "bytenum",
+            "errmsg",
+            "rawdata",
+            "rawbytes",
+            "colname",
+            "runid");
     String file = "file:" + path("data.csv");
     assertThat(rows(log.where("cmdtime > now() - INTERVAL 1 MINUTE").drop("cmdtime")))
         .containsExactly(
@@ -44,12 +61,25 @@ class ErrorLogTest extends SparkTest {
 
   @Test
   void opensALogOfFormatVersion1() {
-    String log = Sparks.ROOT.resolve("integration-tests/src/test/resources/error-log-v1").toString();
-    assertThat(rows(errors(log).selectExpr("cmdtime", "relname", "linenum", "bytenum", "rawdata", "hex(rawbytes)", "colname", "runid")))
+    String log =
+        Sparks.ROOT.resolve("integration-tests/src/test/resources/error-log-v1").toString();
+    assertThat(
+            rows(
+                errors(log)
+                    .selectExpr(
+                        "cmdtime",
+                        "relname",
+                        "linenum",
+                        "bytenum",
+                        "rawdata",
+                        "hex(rawbytes)",
+                        "colname",
+                        "runid")))
         .containsExactly(
             "2024-03-15T10:20:30.123456Z|orders|2|4|x,b|null|id|nightly",
             "2024-03-15T10:20:30.123456Z|orders|3|8|null|332CFF|null|nightly");
-    assertThat(rows(scans(log).select("rowsread", "rowsrejected", "verdict"))).containsExactly("3|2|passed");
+    assertThat(rows(scans(log).select("rowsread", "rowsrejected", "verdict")))
+        .containsExactly("3|2|passed");
   }
 
   @Test
@@ -65,14 +95,18 @@ class ErrorLogTest extends SparkTest {
   @Test
   void aLogThatCannotBeWrittenFailsTheScan() {
     String blocked = file("blocked", "");
-    assertFails(() -> read("x,a\n", TWO, "rejectLimit=2", "errorLog=" + blocked).count()).contains("Cannot write the error log");
+    assertFails(() -> read("x,a\n", TWO, "rejectLimit=2", "errorLog=" + blocked).count())
+        .contains("Cannot write the error log");
     assertFails(() -> errors(blocked).count()).contains("is no error log");
   }
 
   @Test
   void whatALimitNeverReadsIsNotJudged() {
     assertThat(read("1,a\n2,b\nx,c\n", TWO).takeAsList(2)).hasSize(2);
-    assertThat(read(numbered(5000, 2), TWO, "rejectLimit=1 percent", "errorLog=" + path("log")).takeAsList(2)).hasSize(2);
+    assertThat(
+            read(numbered(5000, 2), TWO, "rejectLimit=1 percent", "errorLog=" + path("log"))
+                .takeAsList(2))
+        .hasSize(2);
     assertThat(rows(scans(path("log")).select("verdict"))).containsExactly("incomplete");
   }
 
@@ -80,7 +114,10 @@ class ErrorLogTest extends SparkTest {
   void aHopelessFileFailsEarlyWhateverTheSplits() {
     for (long size : new long[] {500, 1 << 20}) {
       splitEvery(size);
-      assertFails(() -> read("1;a\n".repeat(1000) + "1,a\n".repeat(3000), TWO, "rejectLimit=90 percent").count())
+      assertFails(
+              () ->
+                  read("1;a\n".repeat(1000) + "1,a\n".repeat(3000), TWO, "rejectLimit=90 percent")
+                      .count())
           .contains("first 1000 rows", "set delimiter");
     }
     Dataset<Row> hopeless = read("1;a\n".repeat(100_000), TWO, "maxFilterRatio=0.5");
@@ -90,7 +127,8 @@ class ErrorLogTest extends SparkTest {
 
   @Test
   void anUnclosedQuoteInAHugeFileIsRefusedWithinThisHeap() throws IOException {
-    try (RandomAccessFile sparse = new RandomAccessFile(file("huge.csv", "1,a\n2,\"open\n"), "rw")) {
+    try (RandomAccessFile sparse =
+        new RandomAccessFile(file("huge.csv", "1,a\n2,\"open\n"), "rw")) {
       for (long at = 1 << 20; at < 5L << 30; at += 1 << 20) {
         sparse.seek(at);
         sparse.write('\n');
@@ -103,17 +141,22 @@ class ErrorLogTest extends SparkTest {
   @Test
   void longRecordsPassUpToTheLimit() {
     String content = "1,a\n2," + "b".repeat(3_000_000) + "\n3,c\n";
-    assertThat(rows(read(content, TWO).selectExpr("length(t)"))).containsExactly("1", "3000000", "1");
-    assertFails(() -> read(content, TWO, "maxRecordSize=1MB").count()).contains("byte 4", "maxRecordSize");
-    assertFails(() -> read("1,a\n2,bbbbbbbbbb\n", TWO, "maxRecordSize=10").count()).contains("byte 4");
+    assertThat(rows(read(content, TWO).selectExpr("length(t)")))
+        .containsExactly("1", "3000000", "1");
+    assertFails(() -> read(content, TWO, "maxRecordSize=1MB").count())
+        .contains("byte 4", "maxRecordSize");
+    assertFails(() -> read("1,a\n2,bbbbbbbbbb\n", TWO, "maxRecordSize=10").count())
+        .contains("byte 4");
   }
 
   @Test
   void aMillionRejectsFitThisHeap() {
     String content = "1,a\n" + ("x," + "y".repeat(100) + "\n").repeat(1_000_000);
     splitEvery(1 << 30);
-    assertThat(read(content, TWO, "rejectLimit=2000000", "errorLog=" + path("log")).count()).isOne();
-    assertThat(rows(errors(path("log")).selectExpr("count(*)", "sum(linenum - 1)"))).containsExactly("1000000|500000500000");
+    assertThat(read(content, TWO, "rejectLimit=2000000", "errorLog=" + path("log")).count())
+        .isOne();
+    assertThat(rows(errors(path("log")).selectExpr("count(*)", "sum(linenum - 1)")))
+        .containsExactly("1000000|500000500000");
   }
 
   @Test
@@ -129,7 +172,8 @@ class ErrorLogTest extends SparkTest {
     logger.removeAppender(appender);
 
     assertThat(logged.toString().lines())
-        .containsExactly("found 2 data formatting errors (2 or more input rows), rejected related input data");
+        .containsExactly(
+            "found 2 data formatting errors (2 or more input rows), rejected related input data");
   }
 
   @Test
@@ -153,7 +197,12 @@ class ErrorLogTest extends SparkTest {
     spark.sparkContext().removeSparkListener(listener);
 
     SparkPlan scan = sorted.queryExecution().executedPlan().collectLeaves().head();
-    assertThat(Map.of("read", scan.longMetric("rowsRead").value(), "bad", scan.longMetric("rowsRejected").value()))
+    assertThat(
+            Map.of(
+                "read",
+                scan.longMetric("rowsRead").value(),
+                "bad",
+                scan.longMetric("rowsRejected").value()))
         .isEqualTo(Map.of("read", 100L, "bad", 10L));
     assertThat(shown.stream().filter(entry -> entry.startsWith("gpext")))
         .containsOnly("gpext rows read=100", "gpext rows rejected=10");

@@ -39,25 +39,32 @@ class FilesTest extends SparkTest {
     assertThat(rows(reader("n INT").load(path("in/*.csv")))).containsExactly("1", "3");
     assertThat(rows(reader("n INT").load(path("in/*/*.csv")))).containsExactly("4");
     assertThat(rows(reader("n INT").load(path("in/c, [final].csv")))).containsExactly("3");
-    assertThat(rows(reader("n INT").load(path("in/b.txt"), path("in")))).containsExactly("2", "1", "3");
+    assertThat(rows(reader("n INT").load(path("in/b.txt"), path("in"))))
+        .containsExactly("2", "1", "3");
     assertThat(rows(reader("n INT", "pathGlobFilter=*.txt").load(path("in")))).containsExactly("2");
-    assertThat(rows(reader("n INT", "recursiveFileLookup=true").load(path("in")))).containsExactly("1", "2", "3", "4");
-    assertThat(rows(reader("n INT", "locations=" + path("in/{a,b}.*") + ", " + path("in/old")).load()))
+    assertThat(rows(reader("n INT", "recursiveFileLookup=true").load(path("in"))))
+        .containsExactly("1", "2", "3", "4");
+    assertThat(
+            rows(reader("n INT", "locations=" + path("in/{a,b}.*") + ", " + path("in/old")).load()))
         .containsExactly("1", "2", "4");
   }
 
   @Test
   void filtersByModificationTime() throws IOException {
-    Files.setLastModifiedTime(Path.of(file("old.csv", "1\n")), FileTime.from(Instant.parse("2020-01-01T00:00:00Z")));
+    Files.setLastModifiedTime(
+        Path.of(file("old.csv", "1\n")), FileTime.from(Instant.parse("2020-01-01T00:00:00Z")));
     file("new.csv", "2\n");
-    assertThat(rows(reader("n INT", "modifiedAfter=2021-01-01T00:00:00").load(path("")))).containsExactly("2");
-    assertThat(rows(reader("n INT", "modifiedBefore=2021-01-01T00:00:00").load(path("")))).containsExactly("1");
+    assertThat(rows(reader("n INT", "modifiedAfter=2021-01-01T00:00:00").load(path(""))))
+        .containsExactly("2");
+    assertThat(rows(reader("n INT", "modifiedBefore=2021-01-01T00:00:00").load(path(""))))
+        .containsExactly("1");
   }
 
   @Test
   void aLocationWithoutFilesIsAnErrorUnlessAllowed() {
     String present = file("a.csv", "1\n");
-    assertFails(() -> reader("n INT").load(present, path("typo.csv"))).contains("typo.csv", "allowEmpty");
+    assertFails(() -> reader("n INT").load(present, path("typo.csv")))
+        .contains("typo.csv", "allowEmpty");
     assertThat(reader("n INT", "allowEmpty=true").load(path("*.txt")).count()).isZero();
   }
 
@@ -69,10 +76,16 @@ class FilesTest extends SparkTest {
     Dataset<Row> data = reader("n INT").load(path("in"));
 
     assertThat(data.schema().toDDL()).isEqualTo("n INT,year INT,zip STRING");
-    assertThat(rows(data.where("year > 2023"))).containsExactlyInAnyOrder("2|2024|a/b", "3|2024|null");
-    assertThat(rows(data.where("zip IS NULL OR zip LIKE 'a%'").select("n"))).containsExactlyInAnyOrder("2", "3");
+    assertThat(rows(data.where("year > 2023")))
+        .containsExactlyInAnyOrder("2|2024|a/b", "3|2024|null");
+    assertThat(rows(data.where("zip IS NULL OR zip LIKE 'a%'").select("n")))
+        .containsExactlyInAnyOrder("2", "3");
     assertThat(data.where("year = 1999").count()).isZero();
-    assertThat(rows(reader("year BIGINT, n INT", "basePath=" + path("in")).load(path("in/year=2024")).select("year")))
+    assertThat(
+            rows(
+                reader("year BIGINT, n INT", "basePath=" + path("in"))
+                    .load(path("in/year=2024"))
+                    .select("year")))
         .containsExactly("2024", "2024");
   }
 
@@ -80,7 +93,8 @@ class FilesTest extends SparkTest {
   void directoriesMustAgreeOnTheirColumns() {
     file("in/a=1/x.csv", "1\n");
     file("in/b=1/x.csv", "1\n");
-    assertFails(() -> reader("n INT").load(path("in"))).contains("a=1", "b=1", "recursiveFileLookup");
+    assertFails(() -> reader("n INT").load(path("in")))
+        .contains("a=1", "b=1", "recursiveFileLookup");
   }
 
   @Test
@@ -90,9 +104,11 @@ class FilesTest extends SparkTest {
     Dataset<Row> ours = reader("n INT").load(path("in"));
     Dataset<Row> sparks = spark.read().schema("n INT").csv(path("in"));
 
-    assertThat(rows(ours.select("n", "_metadata.*"))).hasSameElementsAs(rows(sparks.select("n", "_metadata.*")));
+    assertThat(rows(ours.select("n", "_metadata.*")))
+        .hasSameElementsAs(rows(sparks.select("n", "_metadata.*")));
     assertThat(rows(ours.select("_metadata.file_size"))).containsExactly("2", "3");
-    assertThat(rows(ours.select(input_file_name()))).hasSameElementsAs(rows(sparks.select(input_file_name())));
+    assertThat(rows(ours.select(input_file_name())))
+        .hasSameElementsAs(rows(sparks.select(input_file_name())));
   }
 
   @ParameterizedTest
@@ -100,16 +116,19 @@ class FilesTest extends SparkTest {
   void unpacksByExtensionAndRefusesACutFile(String codec, String extension) throws Exception {
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
     for (int member = 0; member < 2; member++) {
-      try (OutputStream out = new CompressorStreamFactory().createCompressorOutputStream(codec, packed)) {
+      try (OutputStream out =
+          new CompressorStreamFactory().createCompressorOutputStream(codec, packed)) {
         out.write(numbered(5000, 9999).getBytes(UTF_8));
       }
     }
     splitEvery(1000);
     byte[] bytes = packed.toByteArray();
-    assertThat(reader("n INT, t STRING").load(file("a." + extension, bytes)).count()).isEqualTo(10_000);
+    assertThat(reader("n INT, t STRING").load(file("a." + extension, bytes)).count())
+        .isEqualTo(10_000);
 
     String cut = file("cut." + extension, Arrays.copyOf(bytes, bytes.length - 20));
-    assertFails(() -> reader("n INT, t STRING", "rejectLimit=9").load(cut).count()).contains("Cannot read", "cut.");
+    assertFails(() -> reader("n INT, t STRING", "rejectLimit=9").load(cut).count())
+        .contains("Cannot read", "cut.");
   }
 
   @Test

@@ -15,7 +15,9 @@ class HintsTest extends SparkTest {
   void givesFilePositionColumnValueAndRemedy() {
     assertFails(() -> rows(read("1,2024-01-01,5\n12x,2024-01-01,5\n", SCHEMA)))
         .isEqualTo(
-            "file:" + path("data.csv") + ", line 2 (byte 15): column id: \"12x\" is not an integer. Fix the"
+            "file:"
+                + path("data.csv")
+                + ", line 2 (byte 15): column id: \"12x\" is not an integer. Fix the"
                 + " row, or set rejectLimit to skip bad rows and errorLog to keep them.");
   }
 
@@ -46,8 +48,10 @@ class HintsTest extends SparkTest {
 
   @Test
   void namesEncoding() {
-    assertFails(() -> rows(reader("s STRING").load(file("a", "café\n".getBytes(ISO_8859_1))))).contains("0xe9", "Set encoding");
-    assertFails(() -> rows(reader("s STRING").load(file("a", "\uFEFFcafe\n".getBytes(UTF_16LE))))).contains("set encoding to UTF-16");
+    assertFails(() -> rows(reader("s STRING").load(file("a", "café\n".getBytes(ISO_8859_1)))))
+        .contains("0xe9", "Set encoding");
+    assertFails(() -> rows(reader("s STRING").load(file("a", "\uFEFFcafe\n".getBytes(UTF_16LE)))))
+        .contains("set encoding to UTF-16");
   }
 
   @Test

@@ -18,7 +18,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Options are known, documented, and refused with a remedy when they cannot work. */
 class OptionsTest extends SparkTest {
   private static final Set<String> NAMES =
-      DeclaredOptions.ALL.stream().flatMap(option -> option.names().stream()).collect(Collectors.toSet());
+      DeclaredOptions.ALL.stream()
+          .flatMap(option -> option.names().stream())
+          .collect(Collectors.toSet());
 
   @Test
   void everyOptionOfSparksCsvSourceIsKnown() {
@@ -67,7 +69,15 @@ class OptionsTest extends SparkTest {
 
   @Test
   void namesIgnoreCaseAndSparksTuningOptionsDoNoHarm() {
-    assertThat(rows(read("n\n1\n", "n INT", "HEADER=True", "multiLine=false", "maxColumns=1", "locale=en-US")))
+    assertThat(
+            rows(
+                read(
+                    "n\n1\n",
+                    "n INT",
+                    "HEADER=True",
+                    "multiLine=false",
+                    "maxColumns=1",
+                    "locale=en-US")))
         .containsExactly("1");
   }
 }

@@ -62,8 +62,16 @@ class ReadConformanceTest extends SparkTest {
   }
 
   private List<Row> collect(ConformanceCase test, String file, String log) {
-    StructType schema = CharVarcharUtils.replaceCharVarcharWithStringInSchema(StructType.fromDDL(test.schema()));
-    return spark.read().format("gpext").schema(schema).options(test.options()).option("errorLog", log).load(file).collectAsList();
+    StructType schema =
+        CharVarcharUtils.replaceCharVarcharWithStringInSchema(StructType.fromDDL(test.schema()));
+    return spark
+        .read()
+        .format("gpext")
+        .schema(schema)
+        .options(test.options())
+        .option("errorLog", log)
+        .load(file)
+        .collectAsList();
   }
 
   private static void checkReject(Row logged, JsonNode expected, String file) {

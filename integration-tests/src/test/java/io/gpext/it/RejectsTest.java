@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A limit holds for the whole scan, and its counts and log are exact however Spark runs it. */
 class RejectsTest extends SparkTest {
   /** The lines of the twelve bad rows among 1,200, about three to a task. */
-  static final List<String> BAD_LINES = IntStream.rangeClosed(1, 12).mapToObj(n -> n + "00").toList();
+  static final List<String> BAD_LINES =
+      IntStream.rangeClosed(1, 12).mapToObj(n -> n + "00").toList();
 
   private String data;
   private String log;
@@ -42,7 +43,12 @@ class RejectsTest extends SparkTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"rejectLimit=13", "rejectLimit=2 percent", "maxFilterRatio=0.01", "mode=DROPMALFORMED"})
+  @CsvSource({
+    "rejectLimit=13",
+    "rejectLimit=2 percent",
+    "maxFilterRatio=0.01",
+    "mode=DROPMALFORMED"
+  })
   void passesJustUnderTheLimit(String limit) {
     Dataset<Row> rows = dirty(limit);
     assertThat(rows.collectAsList()).hasSize(1188);
@@ -54,14 +60,16 @@ class RejectsTest extends SparkTest {
   @ParameterizedTest
   @CsvSource({"rejectLimit=12", "rejectLimit=1 percent", "maxFilterRatio=0.0099"})
   void failsAtTheLimitThoughNoTaskIsOverIt(String limit) {
-    assertFails(() -> dirty(limit).collectAsList()).contains("Reject limit reached: 12 bad rows", "line 100 ");
+    assertFails(() -> dirty(limit).collectAsList())
+        .contains("Reject limit reached: 12 bad rows", "line 100 ");
     assertThat(loggedLines()).isEqualTo(BAD_LINES);
     assertThat(loggedScans()).containsExactly("1200|12|failed");
   }
 
   @Test
   void aDownstreamWriteDoesNotCommit() {
-    assertFails(() -> dirty("rejectLimit=12").write().parquet(path("out"))).contains("Reject limit");
+    assertFails(() -> dirty("rejectLimit=12").write().parquet(path("out")))
+        .contains("Reject limit");
     assertThat(Path.of(path("out/_SUCCESS"))).doesNotExist();
   }
 
@@ -99,7 +107,8 @@ class RejectsTest extends SparkTest {
 
   @Test
   void aRetriedTaskCountsOnce() {
-    Dataset<Row> rows = dirty("rejectLimit=13").where(Faults.onFirstAttempt(Faults.Kind.THROW, "n % 150 = 1"));
+    Dataset<Row> rows =
+        dirty("rejectLimit=13").where(Faults.onFirstAttempt(Faults.Kind.THROW, "n % 150 = 1"));
     assertThat(rows.collectAsList()).hasSize(1188);
     assertThat(loggedLines()).isEqualTo(BAD_LINES);
     assertThat(loggedScans()).containsExactly("1200|12|passed");

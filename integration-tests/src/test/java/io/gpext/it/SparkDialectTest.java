@@ -2,6 +2,11 @@ package io.gpext.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -12,7 +17,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The spark dialect reads what Spark's csv source reads. */
 class SparkDialectTest extends SparkTest {
   @ParameterizedTest
-  @ValueSource(strings = {"header=false", "header=true quoteAll=true", "sep=\\t nullValue=NA compression=snappy", "compression=lz4", "compression=deflate"})
+  @ValueSource(
+      strings = {
+        "header=false",
+        "header=true quoteAll=true",
+        "sep=\\t nullValue=NA compression=snappy",
+        "compression=lz4",
+        "compression=deflate"
+      })
   void readsWhatSparkWrote(String options) {
     spark.conf().set("spark.sql.session.timeZone", "America/New_York");
     Dataset<Row> data =
@@ -27,10 +39,22 @@ class SparkDialectTest extends SparkTest {
                 "date_from_unix_date(int(id * 7)) day",
                 "timestamp_millis(id * 987654321) t",
                 "cast(timestamp_millis(id * 987654321) AS TIMESTAMP_NTZ) ntz",
-                "concat_ws('', slice(shuffle(array('a', ',', '\"', '\\\\', ' ', 'é', '\\t', '\\'')), 1, int(id % 5))) s");
+                "concat_ws('', slice(shuffle(array('a', ',', '\"', '\\\\', ' ', 'é', '\\t',"
+                    + " '\\'')), 1, int(id % 5))) s");
     data.write().options(options(options.split(" "))).csv(path("out"));
 
-    assertSameAsSpark(path("out"), data.schema().toDDL().replace(" NOT NULL", ""), options.split(" "));
+    assertSameAsSpark(
+        path("out"), data.schema().toDDL().replace(" NOT NULL", ""), options.split(" "));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"snappy", "lz4", "deflate"})
+  void refusesAFileOfSparksThatWasCutShort(String codec) throws IOException {
+    spark.range(0, 200_000, 1, 1).write().option("compression", codec).csv(path("out"));
+    Path written = Path.of(URI.create(spark.read().text(path("out")).inputFiles()[0]));
+    byte[] bytes = Files.readAllBytes(written);
+    String cut = file("cut." + codec, Arrays.copyOf(bytes, bytes.length - 20));
+    assertFails(() -> reader("n BIGINT").load(cut).count()).contains("Cannot read");
   }
 
   @Test
@@ -43,14 +67,25 @@ class SparkDialectTest extends SparkTest {
         \s
         2,Inf,1e2,false,2024-03,2024-03-15T10:20:30.1234567+01:00,a"b
         "3",-Inf,.5,,2024-03-15T10:00,2024-03-15,"x\\"y\\\\z\\q"
-        4,NaN,,,2024,2024-03-15 10:20 UTC+3,\\N
+        4,NaN,,,2024,2024-03-15 10:20:30 UTC+3,\\N
         """;
-    assertSameAsSpark(file("a.csv", content), "i INT, d DOUBLE, n DECIMAL(8,2), b BOOLEAN, day DATE, t TIMESTAMP, s STRING");
+    assertSameAsSpark(
+        file("a.csv", content),
+        "i INT, d DOUBLE, n DECIMAL(8,2), b BOOLEAN, day DATE, t TIMESTAMP, s STRING");
   }
 
   private void assertSameAsSpark(String path, String schema, String... options) {
-    List<String> expected = rows(spark.read().schema(schema).options(options(options)).option("mode", "FAILFAST").csv(path));
+    List<String> expected =
+        rows(
+            spark
+                .read()
+                .schema(schema)
+                .options(options(options))
+                .option("mode", "FAILFAST")
+                .csv(path));
     List<String> actual = rows(reader(schema, options).option("dialect", "spark").load(path));
-    assertThat(actual.stream().sorted()).isNotEmpty().containsExactlyElementsOf(expected.stream().sorted().toList());
+    assertThat(actual.stream().sorted())
+        .isNotEmpty()
+        .containsExactlyElementsOf(expected.stream().sorted().toList());
   }
 }

@@ -30,11 +30,16 @@ final class Sparks {
     return session(
         "local-cluster[2,1,1024]",
         Map.of(
-            "spark.jars", locationOf(Gpext.class),
-            "spark.executor.extraClassPath", locationOf(Sparks.class),
-"spark.executor.memory", "1g",
-            "spark.task.maxFailures", "3",
-            "spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1"));
+            "spark.jars",
+            locationOf(Gpext.class),
+            "spark.executor.extraClassPath",
+            locationOf(Sparks.class),
+            "spark.executor.memory",
+            "1g",
+            "spark.task.maxFailures",
+            "3",
+            "spark.executor.extraJavaOptions",
+            "-XX:TieredStopAtLevel=1"));
   }
 
   static boolean isSpark4() {
@@ -53,7 +58,9 @@ final class Sparks {
               .config("spark.sql.shuffle.partitions", 3)
               .config("spark.sql.session.timeZone", "UTC")
               .config("spark.sql.datetime.java8API.enabled", true)
-              .config("spark.sql.warehouse.dir", emptied(buildDirectory().resolve("warehouse")).toString());
+              .config(
+                  "spark.sql.warehouse.dir",
+                  emptied(buildDirectory().resolve("warehouse")).toString());
       settings.forEach(builder::config);
       running = builder.getOrCreate();
     }

@@ -15,7 +15,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Catalog tables and temporary views. */
 class TablesTest extends SparkTest {
   @ParameterizedTest
-  @CsvSource({"TABLE, path", "TABLE, locations", "TEMPORARY VIEW, path", "TEMPORARY VIEW, locations"})
+  @CsvSource({
+    "TABLE, path",
+    "TABLE, locations",
+    "TEMPORARY VIEW, path",
+    "TEMPORARY VIEW, locations"
+  })
   void checksLengthsAndNullsAndLeavesTheFilesWhenDropped(String kind, String option) {
     String file = file("in/a.txt", "1|ab|x\n2|toolong|y\n\\N|c|z\n4|d|\\N\n");
     spark.sql(
@@ -25,7 +30,8 @@ class TablesTest extends SparkTest {
             kind, option, path("in"), path("log")));
 
     assertThat(sql("SELECT * FROM t")).containsExactly("1|ab|x ", "4|d|null");
-    assertThat(rows(errors(path("log")).select("linenum", "colname"))).containsExactly("2|name", "3|id");
+    assertThat(rows(errors(path("log")).select("linenum", "colname")))
+        .containsExactly("2|name", "3|id");
     assertThat(sql("SELECT id FROM t WHERE code = 'x'")).containsExactly("1");
 
     spark.sql("DROP " + (kind.equals("TABLE") ? "TABLE" : "VIEW") + " t");
@@ -73,13 +79,16 @@ class TablesTest extends SparkTest {
     file("in/day=2024-01-01/a.csv", "1\n");
     file("in/day=2024-01-02/a.csv", "bad\n");
     spark.sql(
-        "CREATE TABLE t (id INT, day DATE) USING gpext PARTITIONED BY (day) LOCATION '" + path("in") + "'");
+        "CREATE TABLE t (id INT, day DATE) USING gpext PARTITIONED BY (day) LOCATION '"
+            + path("in")
+            + "'");
     assertThat(sql("SELECT * FROM t WHERE day = '2024-01-01'")).containsExactly("1|2024-01-01");
   }
 
   @Test
   void aSmallTableIsBroadcast() {
-    spark.sql("CREATE TABLE t (id BIGINT) USING gpext OPTIONS (path '" + file("a.csv", "1\n") + "')");
+    spark.sql(
+        "CREATE TABLE t (id BIGINT) USING gpext OPTIONS (path '" + file("a.csv", "1\n") + "')");
     assertThat(sql("EXPLAIN SELECT * FROM range(100000000) JOIN t USING (id)").get(0))
         .contains("BroadcastHashJoin");
   }
@@ -88,7 +97,8 @@ class TablesTest extends SparkTest {
   void aCachedTableIsReadOnce() {
     spark.sql(
         String.format(
-            "CREATE TABLE t (id INT) USING gpext OPTIONS (path '%s', rejectLimit '5', errorLog '%s')",
+            "CREATE TABLE t (id INT) USING gpext OPTIONS (path '%s', rejectLimit '5', errorLog"
+                + " '%s')",
             file("a.csv", "1\nx\n"), path("log")));
     spark.sql("CACHE TABLE t");
     assertThat(sql("SELECT * FROM t")).containsExactly("1");
@@ -97,7 +107,10 @@ class TablesTest extends SparkTest {
 
   @Test
   void theJavaApiCountsForSqlToo() {
-    spark.sql("CREATE TABLE t (id INT) USING gpext OPTIONS (rejectLimit '5', path '" + file("a.csv", "1\nx\n") + "')");
+    spark.sql(
+        "CREATE TABLE t (id INT) USING gpext OPTIONS (rejectLimit '5', path '"
+            + file("a.csv", "1\nx\n")
+            + "')");
     Dataset<Row> query = spark.sql("SELECT (SELECT max(id) FROM t)");
     query.collectAsList();
     assertThat(Gpext.counts(query)).isEqualTo(new Counts(2, 1));
