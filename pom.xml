@@ -15,8 +15,8 @@
     <module>connector</module>
     <module>cli</module>
     <module>examples</module>
-    <module>integration-tests</module>
     <module>benchmarks</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>

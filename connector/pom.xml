@@ -19,21 +19,17 @@
       <version>${spark.oldest}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- These two are shaded, and optional so that no other module sees the originals. -->
     <dependency>
       <groupId>ch.randelshofer</groupId>
       <artifactId>fastdoubleparser</artifactId>
       <version>2.0.1</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
-      <exclusions>
-        <!-- Spark brings commons-io and commons-codec. -->
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -62,6 +58,7 @@
             </goals>
             <configuration>
               <dependencyReducedPomLocation>${project.build.directory}/reduced-pom.xml</dependencyReducedPomLocation>
+              <minimizeJar>true</minimizeJar>
               <relocations>
                 <relocation>
                   <pattern>ch.randelshofer</pattern>
@@ -75,6 +72,14 @@
                 <relocation>
                   <pattern>org.apache.commons.csv</pattern>
                   <shadedPattern>io.gpext.shaded.csv</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.io</pattern>
+                  <shadedPattern>io.gpext.shaded.io</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.codec</pattern>
+                  <shadedPattern>io.gpext.shaded.codec</shadedPattern>
                 </relocation>
               </relocations>
               <transformers>
@@ -92,6 +97,18 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/versions/*/module-info.class</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>commons-codec:commons-codec</artifact>
+                  <excludes>
+                    <exclude>**/*.txt</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>ch.randelshofer:fastdoubleparser</artifact>
+                  <includes>
+                    <include>**</include>
+                  </includes>
                 </filter>
               </filters>
             </configuration>

@@ -1,14 +1,23 @@
 package io.gpext;
 
+import io.gpext.error.GpextException;
+import io.gpext.export.Recovery;
+import io.gpext.location.LocationOptions;
+import io.gpext.location.Storage;
+import io.gpext.option.Options;
 import io.gpext.reject.Counts;
 import io.gpext.reject.ScanReport;
 import io.gpext.source.GpextTable;
 import io.gpext.spark.Plans;
+import java.io.IOException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
 
 /** gpext's Java API, beside {@code format("gpext")}. */
 public final class Gpext {
@@ -25,6 +34,26 @@ public final class Gpext {
         .flatMap(source -> GpextTable.behind(source).stream())
         .flatMap(table -> table.latestScan().stream())
         .toList();
+  }
+
+  /**
+   * Finishes or undoes the jobs that died while writing to a directory, and removes what they had
+   * staged. Jobs that may still be running are left alone.
+   *
+   * @param options those that give access to the directory, such as {@code hadoop.*}
+   * @return what was found and done, a sentence for each job
+   */
+  public static List<String> recover(
+      SparkSession spark, String directory, Map<String, String> options) {
+    Options access = new Options(options);
+    access.check(LocationOptions.ALL, LocationOptions.HADOOP_PREFIX);
+    Storage storage = new Storage(spark, access);
+    Path target = storage.resolve(directory);
+    try {
+      return Recovery.run(storage.fileSystem(target), target);
+    } catch (IOException e) {
+      throw new GpextException("Cannot recover " + target + ": " + e.getMessage(), e);
+    }
   }
 
   /** The rows read and rejected by {@link #scans}, added up. */

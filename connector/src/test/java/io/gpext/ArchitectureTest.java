@@ -21,6 +21,7 @@ class ArchitectureTest {
           "io.gpext.location",
           "io.gpext.reject",
           "io.gpext.format",
+          "io.gpext.export",
           "io.gpext.source",
           "io.gpext");
 

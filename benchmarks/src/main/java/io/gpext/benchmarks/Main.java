@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine;
@@ -50,15 +51,21 @@ public final class Main implements Callable<Integer> {
     Path scratch = Files.createTempDirectory("gpext-benchmark");
     try (SparkSession spark = startSpark(scratch)) {
       Benchmark.Stage stage = new Benchmark.Stage(spark, threads, data, scratch, scale, !alone);
-      for (Benchmark benchmark : ReadBenchmark.all()) {
+      for (Benchmark benchmark : all()) {
         if (names.isEmpty() || names.stream().anyMatch(benchmark.name()::startsWith)) {
-          System.out.println(describe(benchmark.name(), benchmark.prepare(stage).run(rounds)));
+          try (Race race = benchmark.prepare(stage)) {
+            System.out.println(describe(benchmark.name(), race.run(rounds)));
+          }
         }
       }
     } finally {
       PathUtils.deleteDirectory(scratch);
     }
     return 0;
+  }
+
+  private static List<Benchmark> all() {
+    return Stream.concat(ReadBenchmark.all().stream(), ExportBenchmarks.all().stream()).toList();
   }
 
   private SparkSession startSpark(Path scratch) {

@@ -1,11 +1,14 @@
 package io.gpext.benchmarks;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
 
 /** Times contenders at the same work, turn by turn, and checks that they agree. */
-final class Race {
+final class Race implements AutoCloseable {
   /** Short work gets more rounds, since it takes longer to warm up and varies more. */
   private static final double LEAST_SECONDS = 4;
 
@@ -13,10 +16,29 @@ final class Race {
 
   private final Map<String, Callable<?>> contenders = new LinkedHashMap<>();
 
+  private final Map<String, Callable<?>> results = new LinkedHashMap<>();
+  private Runnable stop = () -> {};
+
   /** The work returns its answer. */
   Race add(String name, Callable<?> work) {
     contenders.put(name, work);
     return this;
+  }
+
+  /** For work that leaves its answer behind; fetching that is not timed, and is done once. */
+  Race add(String name, Runnable work, Callable<?> answer) {
+    results.put(name, answer);
+    return add(name, Executors.callable(work, "done"));
+  }
+
+  Race thenStop(Runnable server) {
+    stop = server;
+    return this;
+  }
+
+  @Override
+  public void close() {
+    stop.run();
   }
 
   /** Each contender's best time in seconds. */
@@ -39,6 +61,13 @@ final class Race {
           expected = answer;
         }
       }
+    }
+    Set<Object> answers = new HashSet<>();
+    for (Callable<?> result : results.values()) {
+      answers.add(result.call());
+    }
+    if (answers.size() > 1) {
+      throw new IllegalStateException("The contenders left different results: " + answers);
     }
     return best;
   }

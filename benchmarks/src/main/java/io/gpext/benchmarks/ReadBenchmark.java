@@ -87,18 +87,18 @@ record ReadBenchmark(
     if (gpext.containsKey("rejectLimit")) {
       ours.option("errorLog", stage.scratch().resolve("errors").toString());
     }
-    Race race = new Race().add("gpext", () -> aggregate(stage, load(ours, files)));
+    Race race = new Race().add("gpext", () -> aggregate(sample.shape, load(ours, files)));
     if (stage.peers()) {
       DataFrameReader theirs = stage.spark().read().format("csv").options(spark);
       UnaryOperator<Dataset<Row>> finish =
           "text".equals(gpext.get("format")) ? ReadBenchmark::unescapeRemark : rows -> rows;
-      race.add("Spark", () -> aggregate(stage, finish.apply(load(theirs, files))));
+      race.add("Spark", () -> aggregate(sample.shape, finish.apply(load(theirs, files))));
     }
     if (stage.peers() && sample.shape.isWide()) {
       // Shows how much of the time is Spark's own, whatever the source.
       String parquet = stage.scratch().resolve(name).toString();
       load(ours, files).write().parquet(parquet);
-      race.add("Parquet", () -> aggregate(stage, stage.spark().read().parquet(parquet)));
+      race.add("Parquet", () -> aggregate(sample.shape, stage.spark().read().parquet(parquet)));
     }
     if (stage.peers() && duckDb != null) {
       race.add("DuckDB", () -> aggregateInDuckDb(stage, files));
@@ -117,10 +117,10 @@ record ReadBenchmark(
     return reader.schema(sample.shape.ddl()).load(files.toString());
   }
 
-  private List<String> aggregate(Stage stage, Dataset<Row> rows) {
+  static List<String> aggregate(Shape shape, Dataset<Row> rows) {
     rows.createOrReplaceTempView("t");
     Row row =
-        stage.spark().sql("SELECT " + sample.shape.aggregates() + " FROM t").collectAsList().get(0);
+        rows.sparkSession().sql("SELECT " + shape.aggregates() + " FROM t").collectAsList().get(0);
     return IntStream.range(0, row.size()).mapToObj(i -> String.valueOf(row.get(i))).toList();
   }
 

@@ -44,7 +44,7 @@ record Fault(
           case OPEN_QUOTE -> "unterminated CSV quoted field";
           case TEXT_AFTER_QUOTE ->
               "text follows a closing quote; set escape to the character that this file puts"
-                  + " before a quote within quotes";
+                  + " before a quote within quotes, or for spaces ignoreTrailingWhiteSpace";
           case WRONG_LENGTH ->
               String.format(
                   "the line has %s, but widths add up to %d",

@@ -1,19 +1,54 @@
 package io.gpext.format;
 
+import io.gpext.error.GpextException;
 import io.gpext.option.Option;
 import io.gpext.option.Options;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The values of the option {@code format}. */
 public enum Format {
   TEXT,
   CSV,
   FIXEDWIDTH,
+  PARQUET,
+  ORC,
+  AVRO,
   ERRORS,
   SCANS;
 
   public static final Option<Format> OPTION = Option.choice("format", Format.class);
 
-  public static Format of(Options options) {
-    return options.get(OPTION, CSV);
+  /** The option, or else what the files' names agree on. */
+  public static Format of(Options options, List<String> fileNames) {
+    return options.find(OPTION).orElseGet(() -> byExtensions(fileNames));
+  }
+
+  /** Whether the format carries its own schema, and is read and written by Spark's code. */
+  public boolean isBinary() {
+    return this == PARQUET || this == ORC || this == AVRO;
+  }
+
+  private static Format byExtensions(List<String> fileNames) {
+    Format first = fileNames.isEmpty() ? CSV : byExtension(fileNames.get(0));
+    for (String name : fileNames) {
+      if (byExtension(name) != first) {
+        throw new GpextException(
+            String.format(
+                "%s and %s seem to be of different formats. Set format, and pathGlobFilter to"
+                    + " choose the files.",
+                fileNames.get(0), name));
+      }
+    }
+    return first;
+  }
+
+  private static Format byExtension(String fileName) {
+    String name = fileName.toLowerCase(Locale.ROOT);
+    return Stream.of(PARQUET, ORC, AVRO)
+        .filter(format -> name.endsWith("." + Option.spell(format)))
+        .findFirst()
+        .orElse(CSV);
   }
 }

@@ -25,6 +25,10 @@ import org.apache.spark.sql.types.StructField;
 record Hints(TextReading reading, Fault fault, String line, boolean isFirstRow) {
   private static final int LONGEST_LINE = 64 * 1024;
   private static final List<String> USUAL_DELIMITERS = List.of(",", ";", "\t", "|", "\001");
+
+  /** Digits that do not end a name such as col1. */
+  private static final Pattern NUMBER = Pattern.compile("(?<![\\p{L}_\\d])\\d");
+
   private static final Pattern NULL_WORD =
       Pattern.compile("(?i)\\s*(|null|\\\\?N|N/?A|#N/A|none|nil|nan|-)\\s*");
 
@@ -84,7 +88,7 @@ record Hints(TextReading reading, Fault fault, String line, boolean isFirstRow) 
     String lowerCase = line.toLowerCase(Locale.ROOT);
     List<String> names = reading.names();
     long named = names.stream().filter(n -> lowerCase.contains(n.toLowerCase(Locale.ROOT))).count();
-    boolean hasNoDigits = line.chars().noneMatch(Character::isDigit);
+    boolean hasNoDigits = !NUMBER.matcher(line).find();
     boolean looksLikeNames = named == names.size() || (fault.flaw() == null && hasNoDigits);
     if (reading.layout.headerRecords() > 0) {
       return when(
@@ -94,9 +98,11 @@ record Hints(TextReading reading, Fault fault, String line, boolean isFirstRow) 
     if (!isFirstRow || line.isBlank()) {
       return Optional.empty();
     }
-    boolean isOneField = count(declaredDelimiter()) == 0 && names.size() > 1;
+    boolean isOneField =
+        count(declaredDelimiter()) == 0 && names.size() > 1 && !reading.layout.isFixedWidth();
     return isOneField && named < names.size()
-        ? Optional.of("If the file starts with a title, set skipLines.")
+        ? Optional.of(
+            "If the file starts with a title, set skipLines; else check delimiter and encoding.")
         : when(looksLikeNames, "The row looks like a header; set header to true.");
   }
 

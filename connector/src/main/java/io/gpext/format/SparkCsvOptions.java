@@ -20,10 +20,6 @@ public final class SparkCsvOptions {
           "samplingRatio",
           "preferDate",
           "inferSchema",
-          "quoteAll",
-          "compression",
-          "codec",
-          "extension",
           "enableDateTimeParsingFallback",
           "maxErrorContentLength");
 

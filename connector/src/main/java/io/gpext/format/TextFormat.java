@@ -25,6 +25,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpext.error.GpextException;
 import io.gpext.error.Messages;
+import io.gpext.location.Compression;
 import io.gpext.option.Option;
 import io.gpext.option.Options;
 import io.gpext.record.Layout;
@@ -34,7 +35,6 @@ import io.gpext.value.Parsers;
 import io.gpext.value.Spelling;
 import io.gpext.value.ValueParser;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,9 +52,9 @@ public final class TextFormat {
   private final SyntaxOptions syntax;
   private final Spelling spelling;
 
-  public TextFormat(Options options, SessionSettings session) {
+  public TextFormat(Format format, Options options, SessionSettings session) {
     this.options = options;
-    format = Format.of(options);
+    this.format = format;
     dialect = options.get(DIALECT, Dialect.defaultFor(format));
     syntax = SyntaxOptions.of(options, format, dialect);
     spelling = spelling(session);
@@ -73,6 +73,46 @@ public final class TextFormat {
 
   /** How to read files that hold these columns. */
   public TextReading reading(StructType columns) {
+    List<String> neverNull = columnsNamedBy(FORCE_NOT_NULL, columns);
+    List<TextReading.Field> fields = new ArrayList<>();
+    for (StructField column : columns.fields()) {
+      boolean forced = neverNull.contains(column.name());
+      fields.add(new TextReading.Field(column, forced, forced ? List.of() : nullWords(column)));
+    }
+    return new TextReading(layout(columns), spelling, headerMatch(), fields);
+  }
+
+  /** How to write files that hold these columns. */
+  public Encoder encoder(StructType columns, Compression compression, long maxFileSize) {
+    String reason = "would skip rows of the files that gpext writes. Write without it";
+    List.of(SKIP_LINES, SKIP_FOOTER_LINES).stream()
+        .filter(option -> options.get(option, 0) > 0)
+        .forEach(option -> options.refuse(option, reason));
+    boolean quotesAll = options.get(WriteOptions.QUOTE_ALL, false);
+    if ((quotesAll || options.has(FORCE_QUOTE)) && syntax.quote().isEmpty()) {
+      throw new GpextException("forceQuote and quoteAll need format csv with a quote.");
+    }
+    boolean sparks = dialect == Dialect.SPARK;
+    String extension = options.get(WriteOptions.EXTENSION, format == Format.CSV ? "csv" : "txt");
+    TextWriting writing =
+        new TextWriting(
+            layout(columns),
+            spelling,
+            columns,
+            syntax.nullValue().getBytes(UTF_8),
+            quotesAll ? List.of(columns.fieldNames()) : columnsNamedBy(FORCE_QUOTE, columns),
+            options.get(TextOptions.TRIM_LEADING, sparks),
+            options.get(TextOptions.TRIM_TRAILING, sparks),
+            options.get(WriteOptions.BOM, false),
+            compression,
+            "." + extension + compression.extension(),
+            maxFileSize);
+    // Refuses a type that has no text form before any task starts.
+    writing.start();
+    return writing;
+  }
+
+  private Layout layout(StructType columns) {
     List<Integer> widths = options.get(WIDTHS, List.of());
     if (format == Format.FIXEDWIDTH && widths.size() != columns.size()) {
       throw new GpextException(
@@ -83,24 +123,16 @@ public final class TextFormat {
     if (format != Format.FIXEDWIDTH && syntax.delimiter().isEmpty() && columns.size() != 1) {
       throw new GpextException("The delimiter can be off only for a table of one column.");
     }
-    Layout layout =
-        new Layout(
-            syntax.toSyntax(options, dialect, columns.size()),
-            widths,
-            options.get(PRESERVE_BLANKS, false),
-            options.find(NEWLINE).orElse(null),
-            options.get(ENCODING, UTF_8).name(),
-            options.get(SKIP_LINES, 0),
-            headerRecords(),
-            options.get(SKIP_FOOTER_LINES, 0),
-            options.get(MAX_RECORD_SIZE, DEFAULT_MAX_RECORD_SIZE).intValue());
-    List<String> neverNull = columnsNamedBy(FORCE_NOT_NULL, columns);
-    List<TextReading.Field> fields = new ArrayList<>();
-    for (StructField column : columns.fields()) {
-      boolean forced = neverNull.contains(column.name());
-      fields.add(new TextReading.Field(column, forced, forced ? List.of() : nullWords(column)));
-    }
-    return new TextReading(layout, spelling, headerMatch(), fields);
+    return new Layout(
+        syntax.toSyntax(options, dialect, columns.size()),
+        widths,
+        options.get(PRESERVE_BLANKS, false),
+        options.find(NEWLINE).orElse(null),
+        options.get(ENCODING, UTF_8).name(),
+        options.get(SKIP_LINES, 0),
+        headerRecords(),
+        options.get(SKIP_FOOTER_LINES, 0),
+        options.get(MAX_RECORD_SIZE, DEFAULT_MAX_RECORD_SIZE).intValue());
   }
 
   private int headerRecords() {
@@ -112,8 +144,12 @@ public final class TextFormat {
   }
 
   private HeaderMatch headerMatch() {
-    HeaderMatch byDialect = dialect == Dialect.STANDARD ? HeaderMatch.AUTO : HeaderMatch.POSITION;
-    boolean checked = !options.get(SparkCsvOptions.ENFORCE_SCHEMA, true);
+    HeaderMatch byDialect =
+        dialect == Dialect.STANDARD && format != Format.FIXEDWIDTH
+            ? HeaderMatch.AUTO
+            : HeaderMatch.POSITION;
+    boolean checked =
+        format != Format.FIXEDWIDTH && !options.get(SparkCsvOptions.ENFORCE_SCHEMA, true);
     return options.get(HEADER_MATCH, checked ? HeaderMatch.NAME : byDialect);
   }
 
@@ -129,23 +165,10 @@ public final class TextFormat {
 
   /** The columns' own names for those that an option lists; {@code *} stands for all. */
   private List<String> columnsNamedBy(Option<List<String>> option, StructType columns) {
-    List<String> all = Arrays.asList(columns.fieldNames());
     List<String> named = options.get(option, List.of());
-    if (named.equals(List.of("*"))) {
-      return all;
-    }
-    List<String> found = new ArrayList<>();
-    for (String name : named) {
-      List<String> matches = all.stream().filter(name::equalsIgnoreCase).toList();
-      if (matches.isEmpty()) {
-        throw new GpextException(
-            String.format(
-                "The option %s names the column %s, which does not exist. The columns are %s.",
-                option.name(), Messages.quote(name), String.join(", ", all)));
-      }
-      found.add(matches.contains(name) ? name : matches.get(0));
-    }
-    return found;
+    return named.equals(List.of("*"))
+        ? List.of(columns.fieldNames())
+        : SparkTypes.resolve(columns, named, option.name());
   }
 
   private Spelling spelling(SessionSettings session) {
@@ -158,6 +181,7 @@ public final class TextFormat {
     String timestampFormat = options.find(TIMESTAMP_FORMAT).orElse(null);
     return new Spelling(
         dialect == Dialect.SPARK,
+        dialect == Dialect.GREENPLUM,
         options.find(DATE_ORDER).or(() -> new Options(settings).find(DATE_ORDER)).orElse(null),
         options.find(DATE_FORMAT).orElse(null),
         timestampFormat,

@@ -1,5 +1,6 @@
 package io.gpext.format;
 
+import io.gpext.error.GpextException;
 import io.gpext.record.Bytes;
 import io.gpext.record.Flaw;
 import io.gpext.record.RecordReader;
@@ -36,12 +37,26 @@ public final class TextReader implements Closeable {
   /** Starts on a split. The batches of the one before end here. */
   public Batches open(TextFile file, Split split, SplitFacts.Exchange exchange) throws IOException {
     LongSupplier linesBefore = reader.open(file, split, exchange);
+    if (reader.headerEndsFile() && hasSwallowedRows(reader.header())) {
+      throw new GpextException(
+          file.name()
+              + ": the header runs to the end of the file, and is not like the table's. Check the"
+              + " options newline and encoding, and that a compressed file has its extension.");
+    }
     List<Integer> columns =
         reading.headerMatch.columnsOf(file.name(), reader.header(), reading.names());
     if (lastConverter == null || !lastConverter.columnsOfFields().equals(columns)) {
       lastConverter = new Converter(reading, columns);
     }
     return new Batches(file, split, linesBefore, lastConverter);
+  }
+
+  private boolean hasSwallowedRows(List<String> header) {
+    boolean hasBreaks =
+        header.stream().anyMatch(name -> name.contains("\n") || name.contains("\r"));
+    return header.isEmpty()
+        || (hasBreaks && reading.layout.newline() != null)
+        || (reading.headerMatch != HeaderMatch.POSITION && header.size() < reading.fields.size());
   }
 
   @Override

@@ -34,6 +34,11 @@ public final class TextReading implements Serializable {
     return layout.isSplittable();
   }
 
+  /** A good row has at least a delimiter or a line end for each field. */
+  public long mostRowsIn(long bytes) {
+    return bytes / (layout.syntax().fillsMissingFields() ? 1 : Math.max(1, fields.size())) + 1;
+  }
+
   List<String> names() {
     return fields.stream().map(field -> field.column().name()).toList();
   }

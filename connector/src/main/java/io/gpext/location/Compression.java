@@ -1,18 +1,26 @@
 package io.gpext.location;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import io.airlift.compress.lz4.Lz4HadoopStreams;
 import io.airlift.compress.snappy.SnappyHadoopStreams;
 import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PushbackInputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.GZIPOutputStream;
 import java.util.zip.InflaterInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
+import org.apache.commons.compress.compressors.snappy.FramedSnappyCompressorInputStream;
 
 /**
  * Compression of a whole file. Each library comes with Spark, needs no native Hadoop and, unlike
@@ -24,7 +32,7 @@ public enum Compression {
   BZIP2(".bz2"),
   ZSTD(".zst", ".zstd"),
   ZLIB(".deflate"),
-  /** In Hadoop's framing, as Spark and Hive write it. */
+  /** Written in Hadoop's framing, as Spark and Hive write it. */
   SNAPPY(".snappy"),
   LZ4(".lz4");
 
@@ -45,6 +53,23 @@ public enum Compression {
         .orElse(NONE);
   }
 
+  /** What a file's name ends in; empty for none. */
+  public String extension() {
+    return extensions.isEmpty() ? "" : extensions.get(0);
+  }
+
+  public OutputStream compress(OutputStream stream) throws IOException {
+    return switch (this) {
+      case NONE -> stream;
+      case GZIP -> new GZIPOutputStream(stream, BUFFER);
+      case BZIP2 -> new BZip2CompressorOutputStream(new BufferedOutputStream(stream));
+      case ZSTD -> new ZstdOutputStreamNoFinalizer(stream).setChecksum(true);
+      case ZLIB -> new DeflaterOutputStream(new BufferedOutputStream(stream));
+      case SNAPPY -> new SnappyHadoopStreams().createOutputStream(stream);
+      case LZ4 -> new Lz4HadoopStreams().createOutputStream(stream);
+    };
+  }
+
   InputStream decompress(InputStream stream) throws IOException {
     InputStream buffered = this == NONE ? stream : new BufferedInputStream(stream, BUFFER);
     return switch (this) {
@@ -53,9 +78,23 @@ public enum Compression {
       case BZIP2 -> new BZip2CompressorInputStream(buffered, true);
       case ZSTD -> new ZstdInputStreamNoFinalizer(new LastByteAlone(buffered));
       case ZLIB -> new InflaterInputStream(buffered);
-      case SNAPPY -> new SnappyHadoopStreams().createInputStream(buffered);
-      case LZ4 -> new Lz4HadoopStreams().createInputStream(buffered);
+      case SNAPPY ->
+          isHadoopBlock(buffered)
+              ? new SnappyHadoopStreams().createInputStream(buffered)
+              : new FramedSnappyCompressorInputStream(buffered);
+      case LZ4 ->
+          isHadoopBlock(buffered)
+              ? new Lz4HadoopStreams().createInputStream(buffered)
+              : new FramedLZ4CompressorInputStream(buffered, true);
     };
+  }
+
+  /** Two framings share each extension. Hadoop's starts with a length, the other with a magic. */
+  private static boolean isHadoopBlock(InputStream buffered) throws IOException {
+    buffered.mark(1);
+    int first = buffered.read();
+    buffered.reset();
+    return first == 0;
   }
 
   /** Unlike the JDK's reader, this one never takes a damaged later member for the file's end. */

@@ -16,13 +16,17 @@ import io.gpext.value.Spelling;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.FileStatus;
@@ -31,10 +35,18 @@ import org.apache.hadoop.fs.GlobPattern;
 import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.security.AccessControlException;
 import org.apache.spark.sql.types.DataTypes;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Lists the files that a table's locations stand for. */
 public final class FileFinder {
+  private static final Logger LOG = LoggerFactory.getLogger(FileFinder.class);
+
+  /** With the pauses between them, about five seconds. */
+  private static final int MOST_LISTINGS = 15;
+
   private final Storage storage;
   private final Options options;
   private final boolean recursive;
@@ -80,10 +92,19 @@ public final class FileFinder {
 
   /** Each file once, by location and then by path. A location with no file is an error. */
   public List<Found> find(boolean allowEmpty) {
+    return find(allowEmpty, true);
+  }
+
+  /** Whatever files there are, even while a job is publishing. */
+  public List<Found> peek() {
+    return find(true, false);
+  }
+
+  private List<Found> find(boolean allowEmpty, boolean wholeJobs) {
     Map<Path, Found> all = new LinkedHashMap<>();
     for (String location : LocationOptions.locations(options)) {
       Path path = storage.resolve(location);
-      List<Found> found = find(path);
+      List<Found> found = find(path, wholeJobs);
       if (found.isEmpty() && !allowEmpty) {
         throw new GpextException(
             "No file matches "
@@ -97,25 +118,82 @@ public final class FileFinder {
     return List.copyOf(all.values());
   }
 
-  private List<Found> find(Path location) {
+  /** Lists again if a job published meanwhile, so that none is seen by half. */
+  private List<Found> find(Path location, boolean wholeJobs) {
     try {
       FileSystem fileSystem = storage.fileSystem(location);
       Path base = fileSystem.exists(location) ? location : beforeWildcards(location);
-      List<FileStatus> level = matches(fileSystem, location, base);
-      List<FileStatus> files = new ArrayList<>();
-      while (!level.isEmpty()) {
-        level.stream().filter(status -> status.isFile() && isWanted(status)).forEach(files::add);
-        List<FileStatus> directories = level.stream().filter(FileStatus::isDirectory).toList();
-        level = Parallel.flatMap(directories, directory -> children(fileSystem, directory));
+      for (int attempt = 1; ; attempt++) {
+        Set<Path> traces = ConcurrentHashMap.newKeySet();
+        List<Path> above = directoriesAbove(location, base);
+        traces.addAll(tracesIn(fileSystem, above));
+        List<Found> files = walk(fileSystem, location, base, traces);
+        List<Path> busy = traces.stream().map(Path::getParent).distinct().toList();
+        Optional<Path> flag = traces.stream().filter(JobTraces::isFlag).findFirst();
+        if (!wholeJobs || (flag.isEmpty() && tracesIn(fileSystem, busy).equals(traces))) {
+          return files;
+        } else if (attempt == MOST_LISTINGS) {
+          throw new GpextException(
+              String.format(
+                  "%1$s may hold half a job, which is publishing or died doing so. Try again, or if"
+                      + " no job is writing there, run: gpext recover %1$s",
+                  flag.map(Path::getParent).orElse(busy.get(0))));
+        }
+        Parallel.pause(50L * attempt);
       }
-      Path root = options.find(BASE_PATH).map(storage::resolve).orElse(base);
-      return files.stream()
-          .sorted(Comparator.comparing(FileStatus::getPath))
-          .map(status -> new Found(status, partitionDirectories(root, status.getPath())))
-          .toList();
     } catch (IOException e) {
       throw new GpextException("Cannot list " + location + ": " + e.getMessage(), e);
     }
+  }
+
+  private List<Found> walk(FileSystem fileSystem, Path location, Path base, Set<Path> traces)
+      throws IOException {
+    List<FileStatus> level = matches(fileSystem, location, base);
+    List<FileStatus> files = new ArrayList<>();
+    while (!level.isEmpty()) {
+      level.stream().filter(status -> status.isFile() && isWanted(status)).forEach(files::add);
+      List<FileStatus> directories = level.stream().filter(FileStatus::isDirectory).toList();
+      level = Parallel.flatMap(directories, directory -> children(fileSystem, directory, traces));
+    }
+    for (FileStatus file : files) {
+      if (file.getLen() == 0
+          && fileSystem instanceof LocalDisk disk
+          && disk.isSpecial(file.getPath())) {
+        throw new GpextException(
+            file.getPath()
+                + " is a pipe or a device, which cannot be read twice. Copy it to a file.");
+      }
+    }
+    Path root = options.find(BASE_PATH).map(storage::resolve).orElse(base);
+    return files.stream()
+        .sorted(Comparator.comparing(FileStatus::getPath))
+        .map(status -> new Found(status, partitionDirectories(root, status.getPath())))
+        .toList();
+  }
+
+  /** Where a job that writes to the location would keep its traces, if the walk does not pass. */
+  private static List<Path> directoriesAbove(Path location, Path base) {
+    List<Path> above = new ArrayList<>(base.equals(location) ? List.of() : List.of(base));
+    for (Path at = base; isPartition(at.getName()); at = at.getParent()) {
+      above.add(at.getParent());
+    }
+    return above;
+  }
+
+  private static Set<Path> tracesIn(FileSystem fileSystem, List<Path> directories)
+      throws IOException {
+    Set<Path> traces = new HashSet<>();
+    for (Path directory : directories) {
+      try {
+        list(fileSystem, directory).stream()
+            .map(FileStatus::getPath)
+            .filter(JobTraces::isTrace)
+            .forEach(traces::add);
+      } catch (FileNotFoundException | AccessDeniedException | AccessControlException e) {
+        LOG.debug("Cannot look for writing jobs in {}", directory, e);
+      }
+    }
+    return traces;
   }
 
   private static List<FileStatus> matches(FileSystem fileSystem, Path location, Path base)
@@ -138,9 +216,19 @@ public final class FileFinder {
     return visible;
   }
 
-  private List<FileStatus> children(FileSystem fileSystem, FileStatus directory)
+  private List<FileStatus> children(FileSystem fileSystem, FileStatus directory, Set<Path> traces)
       throws IOException {
-    return list(fileSystem, directory.getPath()).stream()
+    List<FileStatus> all;
+    try {
+      all = list(fileSystem, directory.getPath());
+    } catch (FileNotFoundException removedByAJob) {
+      if (traces.isEmpty()) {
+        throw removedByAJob;
+      }
+      return List.of();
+    }
+    all.stream().map(FileStatus::getPath).filter(JobTraces::isTrace).forEach(traces::add);
+    return all.stream()
         .filter(child -> !isHidden(child.getPath().getName()))
         .filter(child -> child.isFile() || recursive || isPartition(child.getPath().getName()))
         .toList();
@@ -192,7 +280,7 @@ public final class FileFinder {
     return name.indexOf('=') > 0;
   }
 
-  private static boolean isHidden(String name) {
+  public static boolean isHidden(String name) {
     return name.startsWith(".")
         || (name.startsWith("_") && !isPartition(name))
         || name.endsWith("._COPYING_");

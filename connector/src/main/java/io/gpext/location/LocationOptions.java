@@ -28,6 +28,15 @@ public final class LocationOptions {
   static final Option<String> MODIFIED_BEFORE = Option.text("modifiedBefore");
   public static final Option<Boolean> ALLOW_EMPTY = Option.flag("allowEmpty");
 
+  static final Option<String> HADOOP_USER = Option.text("hadoopUser");
+  static final Option<String> KERBEROS_PRINCIPAL = Option.text("kerberosPrincipal");
+  static final Option<String> KERBEROS_KEYTAB = Option.text("kerberosKeytab");
+  static final Option<String> KERBEROS_KEYTAB_SECRET = Option.text("kerberosKeytabSecret");
+
+  /** Those that leave some of a directory's files out of the table. */
+  public static final List<Option<?>> FILE_FILTERS =
+      List.of(PATH_GLOB_FILTER, MODIFIED_AFTER, MODIFIED_BEFORE);
+
   public static final List<Option<?>> ALL =
       List.of(
           PATH,
@@ -38,7 +47,11 @@ public final class LocationOptions {
           RECURSIVE_FILE_LOOKUP,
           MODIFIED_AFTER,
           MODIFIED_BEFORE,
-          ALLOW_EMPTY);
+          ALLOW_EMPTY,
+          HADOOP_USER,
+          KERBEROS_PRINCIPAL,
+          KERBEROS_KEYTAB,
+          KERBEROS_KEYTAB_SECRET);
 
   private LocationOptions() {}
 

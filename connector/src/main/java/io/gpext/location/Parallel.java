@@ -2,13 +2,12 @@ package io.gpext.location;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.ArrayList;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 
 /** Runs file system calls side by side, since on a remote store each is mostly waiting. */
 public final class Parallel {
@@ -22,30 +21,59 @@ public final class Parallel {
     List<R> on(T input) throws IOException;
   }
 
+  /** A call that yields nothing. */
+  @FunctionalInterface
+  public interface Action<T> {
+    void on(T input) throws IOException;
+  }
+
+  public static <T> void forEach(List<T> inputs, Action<T> action) throws IOException {
+    flatMap(
+        inputs,
+        input -> {
+          action.on(input);
+          return List.of();
+        });
+  }
+
+  public static void pause(long millis) throws InterruptedIOException {
+    try {
+      Thread.sleep(millis);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted");
+    }
+  }
+
   /** The results in the inputs' order. Every call has ended by the time a failure is thrown. */
   public static <T, R> List<R> flatMap(List<T> inputs, Step<T, R> step) throws IOException {
     if (inputs.size() <= 1) {
       return inputs.isEmpty() ? List.of() : step.on(inputs.get(0));
     }
-    List<Callable<List<R>>> calls = new ArrayList<>();
-    inputs.forEach(input -> calls.add(() -> step.on(input)));
     ExecutorService threads = Executors.newFixedThreadPool(Math.min(THREADS, inputs.size()));
+    List<CompletableFuture<List<R>>> calls =
+        inputs.stream()
+            .map(input -> CompletableFuture.supplyAsync(() -> call(step, input), threads))
+            .toList();
     try {
-      List<R> results = new ArrayList<>();
-      for (Future<List<R>> result : threads.invokeAll(calls)) {
-        results.addAll(result.get());
+      // An interrupt must not cut this short: the caller may be about to undo the calls.
+      CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new)).join();
+      return calls.stream().flatMap(call -> call.join().stream()).toList();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof UncheckedIOException failure) {
+        throw failure.getCause();
       }
-      return results;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted");
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof RuntimeException unchecked) {
-        throw unchecked;
-      }
-      throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
+      throw e.getCause() instanceof RuntimeException unchecked ? unchecked : e;
     } finally {
-      threads.shutdownNow();
+      threads.shutdown();
+    }
+  }
+
+  private static <T, R> List<R> call(Step<T, R> step, T input) {
+    try {
+      return step.on(input);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

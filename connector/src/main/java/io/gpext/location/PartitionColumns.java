@@ -93,7 +93,8 @@ public final class PartitionColumns {
     return new GenericInternalRow(values);
   }
 
-  private static List<String> namesIn(List<Found> files) {
+  /** The columns that the files' directories name, outermost first. */
+  public static List<String> namesIn(List<Found> files) {
     List<String> names = files.isEmpty() ? List.of() : namesOf(files.get(0));
     for (Found file : files) {
       if (!String.join("/", namesOf(file)).equalsIgnoreCase(String.join("/", names))) {

@@ -5,32 +5,25 @@ import io.gpext.option.Options;
 import io.gpext.spark.HadoopSettings;
 import java.io.IOException;
 import java.io.Serializable;
-import java.io.UncheckedIOException;
 import java.net.URI;
+import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.sql.SparkSession;
 
 /** Opens Hadoop file systems with one table's settings, on the driver and in tasks. */
 public final class Storage implements Serializable {
-  /**
-   * Hadoop's own cache goes by host alone, which would hand one table's credentials to the next.
-   */
-  private static final Map<Key, FileSystem> WITH_OWN_SETTINGS = new ConcurrentHashMap<>();
-
   private final HadoopSettings session;
-  private final Map<String, String> own;
-
-  private record Key(URI root, UserGroupInformation user, Map<String, String> settings) {}
+  private final Access access;
 
   public Storage(SparkSession spark, Options options) {
     session = new HadoopSettings(spark);
-    own = options.under(LocationOptions.HADOOP_PREFIX);
+    access = Access.of(options);
   }
 
   /** Readies the storage to be sent to tasks. */
@@ -41,16 +34,33 @@ public final class Storage implements Serializable {
 
   /** The absolute path for a location as a user wrote it. */
   public Path resolve(String location) {
+    boolean hasOwnS3 = session.configuration().get("fs.s3.impl") != null && access.isSessions();
+    String usual = location.replaceFirst("(?i)^gphdfs:", "hdfs:");
     try {
-      Path path = new Path(location);
+      Path path = new Path(hasOwnS3 ? usual : usual.replaceFirst("(?i)^s3:", "s3a:"));
       return fileSystem(path).makeQualified(path);
     } catch (IOException | IllegalArgumentException e) {
       throw new GpextException("Cannot reach " + location + ": " + e.getMessage(), e);
+    } catch (RuntimeException e) {
+      if (e.getCause() instanceof ClassNotFoundException missing) {
+        throw new GpextException(
+            "Cannot reach "
+                + location
+                + ": "
+                + missing.getMessage()
+                + ". For S3, add hadoop-aws to Spark.",
+            e);
+      }
+      throw e;
     }
   }
 
   public FileSystem fileSystem(Path path) throws IOException {
-    FileSystem found = own.isEmpty() ? path.getFileSystem(session.configuration()) : open(path);
+    Configuration configuration = session.configuration();
+    FileSystem found =
+        access.isSessions()
+            ? path.getFileSystem(configuration)
+            : Connections.get(rootOf(path), access, () -> access.over(configuration));
     if (found instanceof LocalFileSystem) {
       LocalDisk disk = new LocalDisk();
       disk.initialize(found.getUri(), found.getConf());
@@ -59,32 +69,25 @@ public final class Storage implements Serializable {
     return found;
   }
 
-  public Configuration configuration() {
-    if (own.isEmpty()) {
-      return session.configuration();
-    }
-    Configuration configuration = new Configuration(session.configuration());
-    own.forEach(configuration::set);
-    return configuration;
+  /** The table's {@code hadoop.*} options. */
+  public Map<String, String> ownSettings() {
+    return access.settings();
   }
 
-  private FileSystem open(Path path) throws IOException {
+  /** What to add to the session's configuration so that a library opens paths as this does. */
+  public Map<String, String> settingsForLibraries(List<Path> paths) {
+    Set<String> schemes =
+        paths.stream().map(path -> path.toUri().getScheme()).collect(Collectors.toSet());
+    return access.isSessions()
+        ? Map.of()
+        : TableFileSystem.settings(access, schemes, session.configuration());
+  }
+
+  private URI rootOf(Path path) {
     URI uri = path.toUri();
-    URI root =
-        uri.getScheme() == null ? FileSystem.getDefaultUri(configuration()) : uri.resolve("/");
-    try {
-      return WITH_OWN_SETTINGS.computeIfAbsent(
-          new Key(root, UserGroupInformation.getCurrentUser(), own), this::create);
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
-    }
-  }
-
-  private FileSystem create(Key key) {
-    try {
-      return FileSystem.newInstance(key.root(), configuration());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return (uri.getScheme() == null
+            ? FileSystem.getDefaultUri(access.over(session.configuration()))
+            : uri)
+        .resolve("/");
   }
 }

@@ -42,6 +42,7 @@ final class DelimitedScanner implements Scanner {
   // The field being scanned, once a quote or an escape was met in it.
   private boolean rewritten;
   private boolean hasNumericEscape;
+  private boolean endsInEscape;
   private int pieceStart;
 
   /** Fields in {@code neverNull} keep the null marker as text. */
@@ -116,6 +117,7 @@ final class DelimitedScanner implements Scanner {
     flaw = null;
     rewritten = false;
     hasNumericEscape = false;
+    endsInEscape = false;
     into.clear(text);
     marks.seek(terminator[0], delimiter.length == 0 ? OFF : delimiter[0], quote, escape);
     marks.start(text, window.position, to);
@@ -158,8 +160,7 @@ final class DelimitedScanner implements Scanner {
           return INCOMPLETE;
         }
       } else if (isTerminator(at)) {
-        boolean afterCr = newline.dropsCr() && at > fieldStart && text[at - 1] == '\r';
-        return endRecord(into, start, afterCr ? at - 1 : at, at + terminator.length);
+        return endRecord(into, start, beforeCr(at), at + terminator.length);
       } else if (b == escape && quote == OFF) {
         scanEscape(at);
       } else if (delimiter.length > 0 && Bytes.startsWith(text, at, limit, delimiter)) {
@@ -202,6 +203,14 @@ final class DelimitedScanner implements Scanner {
     fieldStart = start;
   }
 
+  private int beforeCr(int at) {
+    if (!newline.dropsCr() || at == fieldStart || text[at - 1] != '\r') {
+      return at;
+    }
+    boolean doubled = at - 1 > fieldStart && text[at - 2] == '\r' && syntax.forgivesDoubledCr();
+    return at - (doubled ? 2 : 1);
+  }
+
   private boolean closesField(int at) {
     return text[at] == quote && text[at + 1] == simpleDelimiter;
   }
@@ -218,9 +227,17 @@ final class DelimitedScanner implements Scanner {
       return true;
     }
     if (syntax.quotesAnywhere()) {
-      value.append(rewritten ? pieceStart : fieldStart, at);
+      appendUpTo(at);
     }
     return syntax.quotesAnywhere();
+  }
+
+  private void appendUpTo(int at) {
+    value.append(rewritten ? pieceStart : trimmedStart(fieldStart, at), at);
+  }
+
+  private int trimmedStart(int start, int end) {
+    return syntax.trimsLeading() ? Bytes.skipSpace(text, start, end) : start;
   }
 
   /** Scans up to the closing quote, and returns whether there was one. */
@@ -250,12 +267,13 @@ final class DelimitedScanner implements Scanner {
   }
 
   private void scanEscape(int at) {
-    value.append(rewritten ? pieceStart : fieldStart, at);
+    appendUpTo(at);
     rewritten = true;
     int next = at + 1;
     pieceStart = next;
     boolean beforeCrLf = newline.dropsCr() && text[next] == '\r' && isTerminator(next + 1);
     if (next == limit || isTerminator(next) || beforeCrLf) {
+      endsInEscape = true;
       return;
     }
     int length = TextEscapes.length(text, next, limit);
@@ -275,7 +293,7 @@ final class DelimitedScanner implements Scanner {
       into.ascii &= !hasNumericEscape;
       cell = rewrittenCell(start, end);
     } else if (trims) {
-      int from = syntax.trimsLeading() ? Bytes.skipSpace(text, start, end) : start;
+      int from = trimmedStart(start, end);
       cell = plainCell(from, syntax.trimsTrailing() ? Bytes.trimSpace(text, from, end) : end);
     } else {
       cell = plainCell(start, end);
@@ -309,8 +327,10 @@ final class DelimitedScanner implements Scanner {
       return cell;
     }
     boolean mayBeInvalid = hasNumericEscape;
+    int written = endsInEscape ? last - 1 : last;
     hasNumericEscape = false;
-    if (isNull(start, end)) {
+    endsInEscape = false;
+    if (isNull(trimmedStart(start, written), written)) {
       return NULL;
     }
     if (mayBeInvalid && Utf8.firstInvalid(text, Records.start(cell), Records.end(cell)) >= 0) {

@@ -16,9 +16,9 @@ public final class Encodings {
       Map.ofEntries(
           entry("unicode", "UTF-8"),
           entry("sqlascii", "UTF-8"),
-          entry("latin6", "ISO-8859-10"),
+          entry("big5", "x-windows-950"),
+          entry("eucjp", "x-eucJP-Open"),
           entry("latin7", "ISO-8859-13"),
-          entry("latin8", "ISO-8859-14"),
           entry("latin10", "ISO-8859-16"),
           entry("win", "windows-1251"),
           entry("alt", "IBM866"),

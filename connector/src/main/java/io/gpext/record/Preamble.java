@@ -9,10 +9,12 @@ import java.util.Objects;
 /**
  * What stands before a file's first row: byte order mark, skipped lines and header.
  *
- * @param header the header's fields; empty if there is none or it has no delimiters to go by
+ * @param header the header's fields; empty if there is none
+ * @param headerEndsFile whether the header has no line end
  * @param dataStart the offset at which rows begin
  */
-record Preamble(Newline newline, List<String> header, long dataStart, long lines) {
+record Preamble(
+    Newline newline, List<String> header, boolean headerEndsFile, long dataStart, long lines) {
   private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
   /** More columns than any table has; a longer header is not kept. */
@@ -39,38 +41,46 @@ record Preamble(Newline newline, List<String> header, long dataStart, long lines
       skipped++;
     }
     List<String> header = List.of();
+    boolean headerEndsFile = false;
     Scanner records = new DelimitedScanner(syntax, newline, new BitSet(), marks);
     for (int i = 0; i < layout.headerRecords() && scanOne(records, window, one); i++) {
-      if (one.flawOf(0) == Flaw.OPEN_QUOTE) {
-        // Skipping it would skip the whole file, so it is left to be a bad row.
+      int breaks = Bytes.count(one.text, one.startOf(0), one.endOf(0), newline.bytes());
+      if (one.flawOf(0) == Flaw.OPEN_QUOTE
+          || (one.flawOf(0) == Flaw.TEXT_AFTER_QUOTE && breaks > 0)) {
+        // A stray quote has joined rows to it, so it is left to be a bad row.
         window.position = one.startOf(0);
-        window.lines -= Bytes.count(one.text, one.startOf(0), one.endOf(0), newline.bytes());
+        window.lines = one.lineOf(0) - 1 - breaks;
         break;
       }
-      if (i == 0 && !layout.isFixedWidth() && one.lengthOf(0) <= MOST_NAMES) {
+      headerEndsFile = window.position == one.endOf(0);
+      if (i == 0 && one.lengthOf(0) <= MOST_NAMES) {
         header = names(records, window, one);
       }
     }
-    return new Preamble(newline, header, window.offsetOf(window.position), window.lines);
+    return new Preamble(
+        newline, header, headerEndsFile, window.offsetOf(window.position), window.lines);
   }
 
-  /** A file's lines end in CR only if its first line end outside quotes is a lone CR. */
-  private static Newline findNewline(Window window, Syntax syntax, Marks marks) throws IOException {
-    while (true) {
-      int afterLf = endOfFirstLine(window, syntax, Newline.LF_OR_CRLF, marks);
-      int searched = afterLf < 0 ? window.limit : afterLf;
-      if (Bytes.indexOf(window.text, window.position, searched, '\r') >= 0) {
-        int afterCr = endOfFirstLine(window, syntax, Newline.CR, marks);
-        boolean first = afterCr >= 0 && (afterCr < searched || (afterLf < 0 && window.atEnd));
-        if (first && (afterCr == window.limit || window.text[afterCr] != '\n')) {
-          return Newline.CR;
-        }
-      }
-      if (afterLf >= 0 || window.atEnd) {
-        return Newline.LF_OR_CRLF;
-      }
-      window.fill();
+  /**
+   * A file's lines end in CR only if its first line end outside quotes is a lone CR. The window is
+   * not grown to find out, since the reader of every split does this.
+   */
+  private static Newline findNewline(Window window, Syntax syntax, Marks marks) {
+    int afterLf = endOfFirstLine(window, syntax, Newline.LF_OR_CRLF, marks);
+    int searched = afterLf < 0 ? window.limit : afterLf;
+    if (Bytes.indexOf(window.text, window.position, searched, '\r') < 0) {
+      return Newline.LF_OR_CRLF;
     }
+    int next = endOfFirstLine(window, syntax, Newline.CR, marks);
+    while (syntax.forgivesDoubledCr()
+        && next >= 0
+        && next < searched
+        && window.text[next] == '\r') {
+      next++;
+    }
+    boolean alone =
+        next >= 0 && (next < searched ? window.text[next] != '\n' : afterLf < 0 && window.atEnd);
+    return alone ? Newline.CR : Newline.LF_OR_CRLF;
   }
 
   private static int endOfFirstLine(Window window, Syntax syntax, Newline newline, Marks marks) {

@@ -16,7 +16,7 @@ public final class RecordReader implements Closeable {
   private final SourceBytes encoding;
   private final Window window;
   private final Marks marks = new Marks();
-  private Preamble preamble = new Preamble(Newline.LF_OR_CRLF, List.of(), 0, 0);
+  private Preamble preamble = new Preamble(Newline.LF_OR_CRLF, List.of(), false, 0, 0);
 
   /** Null unless the split has lines of its own to tell other readers about. */
   private @Nullable SplitSurvey survey;
@@ -57,6 +57,11 @@ public final class RecordReader implements Closeable {
   /** The fields of the file's header; empty if it has none. */
   public List<String> header() {
     return preamble.header();
+  }
+
+  /** Whether the header runs to the end of the file. */
+  public boolean headerEndsFile() {
+    return preamble.headerEndsFile();
   }
 
   /**

@@ -44,6 +44,11 @@ public record Syntax(
     return quote != OFF;
   }
 
+  /** Whether CR CR LF is one line end, as Python's csv module often writes it on Windows. */
+  boolean forgivesDoubledCr() {
+    return hasQuotes() && !quotesAnywhere;
+  }
+
   /** Whether every quote opens or closes, so that counting them tells which side a byte is on. */
   boolean quotesAlternate() {
     return quotesAnywhere && escape == quote && comment.length == 0;

@@ -7,6 +7,12 @@ public final class TextEscapes {
 
   private TextEscapes() {}
 
+  /** The letter that follows an escape to stand for a control character, or -1. */
+  public static int letterFor(int control) {
+    int index = CONTROLS.indexOf(control);
+    return index < 0 ? -1 : LETTERS.charAt(index);
+  }
+
   /** How many bytes after an escape form a sequence; 0 if the next byte just stands for itself. */
   static int length(byte[] text, int at, int limit) {
     if (LETTERS.indexOf(text[at]) >= 0) {

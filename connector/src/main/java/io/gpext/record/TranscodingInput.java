@@ -22,14 +22,17 @@ final class TranscodingInput extends TextInput {
 
   private final CharsetDecoder decoder;
   private final CharsetEncoder encoder = UTF_8.newEncoder();
-  private final boolean extendsAscii;
+
+  /** How many bytes an ASCII character takes. */
+  private final int unit;
+
   private final ByteBuffer source = ByteBuffer.allocate(BUFFER).limit(0);
   private final CharBuffer chars = CharBuffer.allocate(BUFFER);
 
   TranscodingInput(InputStream stream, long offset, SourceBytes encoding) {
     super(stream, offset);
     decoder = encoding.charset().newDecoder();
-    extendsAscii = encoding.extendsAscii();
+    unit = encoding.length(new byte[] {'a'}, 0, 1);
   }
 
   @Override
@@ -43,7 +46,7 @@ final class TranscodingInput extends TextInput {
       }
       if (result.isError()) {
         // The decoder's own length could swallow a line end that follows half a character.
-        carry(text, extendsAscii ? 1 : Math.min(result.length(), LONGEST_BAD_SEQUENCE));
+        carry(text, Math.min(result.length(), unit));
       } else if (text.position() == at) {
         boolean cutAtPause = super.offset() == pause && source.hasRemaining();
         if (cutAtPause || !fill(pause)) {

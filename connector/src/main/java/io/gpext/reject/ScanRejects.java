@@ -23,7 +23,7 @@ public final class ScanRejects implements Serializable {
       Options options,
       Storage storage,
       String table,
-      int partitions,
+      ScanSize size,
       Consumer<ScanReport> listener) {
     ScanId scan = ScanId.next(table, options.find(RejectOptions.RUN_ID).orElse(null));
     limit = RejectOptions.limit(options);
@@ -32,7 +32,7 @@ public final class ScanRejects implements Serializable {
             .find(RejectOptions.ERROR_LOG)
             .map(directory -> new LogWriter(storage.shared(), storage.resolve(directory), scan))
             .orElse(null);
-    tally = new DriverHandle<>(new Tally(scan, limit, partitions, log, listener));
+    tally = new DriverHandle<>(new Tally(scan, limit, size, log, listener));
     context.register(read, "gpext rows read");
     context.register(rejected, "gpext rows rejected");
   }

@@ -21,7 +21,7 @@ final class Tally {
 
   private final ScanId scan;
   private final RejectLimit limit;
-  private final int partitions;
+  private final ScanSize size;
   private final @Nullable LogWriter log;
   private final Consumer<ScanReport> listener;
   private final Map<Integer, Counts> counts = new HashMap<>();
@@ -35,12 +35,12 @@ final class Tally {
   Tally(
       ScanId scan,
       RejectLimit limit,
-      int partitions,
+      ScanSize size,
       @Nullable LogWriter log,
       Consumer<ScanReport> listener) {
     this.scan = scan;
     this.limit = limit;
-    this.partitions = partitions;
+    this.size = size;
     this.log = log;
     this.listener = listener;
   }
@@ -77,7 +77,7 @@ final class Tally {
       earliestExample = progress;
     }
     if (failure == null) {
-      failure = progress.failure() != null ? progress.failure() : judge();
+      failure = progress.failure() != null ? progress.failure() : judge(progress.state());
     }
     if (failure == null && (isComplete() || progress.state() == Progress.State.STOPPED)) {
       giveNotice();
@@ -89,9 +89,11 @@ final class Tally {
     return new Progress.Reply(failure, first.stage() == progress.stage());
   }
 
-  private @Nullable String judge() {
+  private @Nullable String judge(Progress.State state) {
+    Counts atBest = new Counts(size.mostGoodRows() + totals.rejected(), totals.rejected());
+    boolean hopeless = state == Progress.State.READING && limit.isReachedBy(atBest);
     boolean reached =
-        isComplete() ? limit.isReachedBy(totals) : limit.isReachedBy(totals.rejected());
+        isComplete() ? limit.isReachedBy(totals) : hopeless || limit.isReachedBy(totals.rejected());
     if (!reached || earliestExample == null) {
       return null;
     }
@@ -109,7 +111,7 @@ final class Tally {
   }
 
   private boolean isComplete() {
-    return finished.cardinality() == partitions;
+    return finished.cardinality() == size.partitions();
   }
 
   private synchronized ScanReport standing() {

@@ -1,8 +1,11 @@
 package io.gpext.source;
 
+import io.gpext.export.ExportOptions;
+import io.gpext.format.BinaryFormat;
 import io.gpext.format.Format;
 import io.gpext.format.SparkCsvOptions;
 import io.gpext.format.TextOptions;
+import io.gpext.format.WriteOptions;
 import io.gpext.location.LocationOptions;
 import io.gpext.option.Option;
 import io.gpext.reject.RejectOptions;
@@ -16,6 +19,9 @@ public final class DeclaredOptions {
               List.<Option<?>>of(Format.OPTION),
               LocationOptions.ALL,
               TextOptions.ALL,
+              BinaryFormat.PASSED_ON,
+              WriteOptions.ALL,
+              ExportOptions.ALL,
               RejectOptions.ALL,
               SparkCsvOptions.ALL)
           .flatMap(List::stream)

@@ -1,6 +1,8 @@
 package io.gpext.source;
 
 import io.gpext.error.GpextException;
+import io.gpext.format.BinaryFormat;
+import io.gpext.format.Format;
 import io.gpext.format.TextFormat;
 import io.gpext.format.TextReading;
 import io.gpext.location.Compression;
@@ -8,19 +10,21 @@ import io.gpext.location.FileFinder.Found;
 import io.gpext.location.ListedFile;
 import io.gpext.location.PartitionColumns;
 import io.gpext.location.Storage;
+import io.gpext.option.Option;
 import io.gpext.record.Split;
 import io.gpext.reject.RejectMetrics;
 import io.gpext.reject.ScanRejects;
-import io.gpext.spark.RowFilters;
+import io.gpext.reject.ScanSize;
+import io.gpext.spark.Conditions;
 import io.gpext.spark.SessionSettings;
 import io.gpext.spark.SparkTypes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -40,11 +44,14 @@ final class FileScan implements Batch, SupportsReportStatistics {
   private final TableSpec spec;
   private final Storage storage;
   private final ScanColumns columns;
-  private final List<Filter> directoryFilters;
+  private final Conditions.Bound directoryFilters;
+  private final List<Filter> fileFilters;
   private final List<Found> files;
-  private final TextReading reading;
+  private final Format format;
+  private final Function<ScanRejects, PartitionReaderFactory> newReaders;
   private final FileTask[] tasks;
-  private @Nullable FileReaders readers;
+  private final long mostGoodRows;
+  private @Nullable PartitionReaderFactory readers;
 
   FileScan(FileTable table, TableSpec spec, Request request) {
     this.table = table;
@@ -52,27 +59,55 @@ final class FileScan implements Batch, SupportsReportStatistics {
     storage = spec.storage();
     List<Found> all = spec.findFiles(storage);
     PartitionColumns directories = new PartitionColumns(table.schema(), all, spec.zone());
-    columns = ScanColumns.of(table.schema(), directories.schema(), request.columns());
     StructType filterable = SparkTypes.querySchema(directories.schema());
-    directoryFilters = RowFilters.over(filterable, request.filters());
-    Predicate<InternalRow> wanted = RowFilters.all(filterable, directoryFilters);
-    files = all.stream().filter(file -> wanted.test(directories.valuesOf(file))).toList();
-    reading = new TextFormat(spec.options(), spec.settings()).reading(columns.inFiles());
-    tasks = plan(directories);
-    requireDeclaredDirectories(all);
+    directoryFilters = request.conditions().over(filterable);
+    files = all.stream().filter(file -> directoryFilters.test(directories.valuesOf(file))).toList();
+    format = Format.of(spec.options(), TableSpec.namesOf(all));
+    ScanColumns whole = ScanColumns.of(table.schema(), directories.schema(), request.columns());
+    requireDeclaredDirectories(table, whole, all);
+    if (format.isBinary()) {
+      BinaryFormat binary = new BinaryFormat(format, spec.options(), storage, spec.session());
+      StructType inFiles = SparkTypes.querySchema(whole.inFiles());
+      List<FileStatus> statuses = files.stream().map(Found::status).toList();
+      List<Filter> filters = request.conditions().within(inFiles);
+      ScanColumns pruned = whole.pruned(request.columns());
+      columns = pruned;
+      fileFilters = filters;
+      mostGoodRows = ScanSize.UNBOUNDED;
+      newReaders =
+          rejects ->
+              new BinaryReaders(
+                  binary.reader(statuses, inFiles, pruned.inFiles(), filters), pruned, rejects);
+      tasks = plan(directories, file -> true);
+    } else {
+      TextFormat text = new TextFormat(format, spec.options(), spec.settings());
+      if (!spec.inCatalog()) {
+        text.refuseWriteOptions();
+      }
+      TextReading reading = text.reading(whole.inFiles());
+      boolean splittable = reading.isSplittable();
+      columns = whole;
+      fileFilters = List.of();
+      boolean compressed =
+          files.stream().anyMatch(file -> file.file().compression() != Compression.NONE);
+      mostGoodRows =
+          compressed
+              ? ScanSize.UNBOUNDED
+              : files.stream().mapToLong(file -> reading.mostRowsIn(file.status().getLen())).sum();
+      newReaders = rejects -> new TextReaders(storage.shared(), whole, reading, rejects);
+      tasks = plan(directories, file -> splittable && file.compression() == Compression.NONE);
+    }
   }
 
-  private FileTask[] plan(PartitionColumns directories) {
+  private FileTask[] plan(PartitionColumns directories, Predicate<ListedFile> isSplittable) {
     SessionSettings session = spec.settings();
     long target =
         FileTask.targetSize(files.stream().map(f -> f.status().getLen()).toList(), session);
-    boolean splittable = reading.isSplittable();
     List<FileSplit> splits = new ArrayList<>();
     for (Found found : files) {
       ListedFile file = found.file();
-      boolean whole = !splittable || file.compression() != Compression.NONE;
-      int count =
-          whole ? 1 : Math.toIntExact(Math.max(1, FileTask.divideUp(file.length(), target)));
+      long parts = FileTask.divideUp(file.length(), target);
+      int count = Math.toIntExact(isSplittable.test(file) ? parts : Math.min(1, parts));
       for (int index = 0; index < count; index++) {
         Split split = new Split(index, count, file.length());
         splits.add(
@@ -82,9 +117,9 @@ final class FileScan implements Batch, SupportsReportStatistics {
     return FileTask.pack(splits, target, session.openCostInBytes());
   }
 
-  private void requireDeclaredDirectories(List<Found> all) {
-    for (Transform partition : table.partitioning()) {
-      String name = partition.references()[0].fieldNames()[0];
+  private static void requireDeclaredDirectories(
+      FileTable table, ScanColumns columns, List<Found> all) {
+    for (String name : table.partitionColumns()) {
       if (!all.isEmpty() && Arrays.asList(columns.inFiles().fieldNames()).contains(name)) {
         throw new GpextException(
             String.format(
@@ -119,16 +154,18 @@ final class FileScan implements Batch, SupportsReportStatistics {
               spec.options(),
               storage,
               spec.name(),
-              tasks.length,
+              new ScanSize(tasks.length, mostGoodRows),
               table::onReport);
-      readers = new FileReaders(storage.shared(), columns, reading, rejects);
+      readers = newReaders.apply(rejects);
     }
     return readers;
   }
 
   @Override
   public ColumnarSupportMode columnarSupportMode() {
-    return ColumnarSupportMode.SUPPORTED;
+    return format.isBinary()
+        ? ColumnarSupportMode.PARTITION_DEFINED
+        : ColumnarSupportMode.SUPPORTED;
   }
 
   @Override
@@ -156,6 +193,8 @@ final class FileScan implements Batch, SupportsReportStatistics {
 
   @Override
   public String description() {
-    return "gpext, Files: " + files.size() + ", PartitionFilters: " + directoryFilters;
+    return String.format(
+        "gpext %s, Files: %d, PartitionFilters: %s, PushedFilters: %s",
+        Option.spell(format), files.size(), directoryFilters, fileFilters);
   }
 }

@@ -1,31 +1,58 @@
 package io.gpext.source;
 
+import io.gpext.export.ExportOptions;
+import io.gpext.format.Format;
 import io.gpext.format.TextFormat;
+import io.gpext.location.FileFinder.Found;
 import io.gpext.location.PartitionColumns;
+import io.gpext.location.Storage;
+import io.gpext.spark.Plans;
+import io.gpext.spark.SparkTypes;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** A table of files. Each scan lists them anew, as an external table's would. */
-final class FileTable extends GpextTable implements SupportsMetadataColumns {
-  private final Transform[] partitioning;
+final class FileTable extends GpextTable implements SupportsMetadataColumns, SupportsWrite {
+  private final List<String> partitionColumns;
+  private @Nullable StructType completeSchema;
 
-  private FileTable(TableSpec spec, StructType schema, Transform[] partitioning) {
-    super(spec, schema);
-    this.partitioning = partitioning.clone();
+  FileTable(TableSpec spec, StructType declared, List<String> partitionColumns) {
+    super(spec, declared);
+    this.partitionColumns = partitionColumns;
+    Format format = Format.of(spec.options(), List.of());
+    if (!format.isBinary()) {
+      // Refuses options that contradict each other while CREATE TABLE can still fail.
+      new TextFormat(format, spec.options(), spec.settings());
+    }
   }
 
-  /** A catalog table has just the columns declared for it; any other gains its directories'. */
-  static FileTable of(TableSpec spec, StructType declared, Transform[] partitioning) {
-    TextFormat format = new TextFormat(spec.options(), spec.settings());
-    if (spec.inCatalog()) {
-      return new FileTable(spec, declared, partitioning);
+  /**
+   * A catalog table has just the columns declared for it; any other gains its directories'. That
+   * takes a listing, which a table that Spark only asks about before a write never needs.
+   */
+  @Override
+  @SuppressWarnings("deprecation") // Its successor is derived from it.
+  public synchronized StructType schema() {
+    if (completeSchema == null) {
+      StructType declared = super.schema();
+      completeSchema =
+          spec.inCatalog()
+              ? declared
+              : PartitionColumns.complete(declared, spec.peekAtFiles(spec.storage()));
     }
-    format.refuseWriteOptions();
-    StructType schema = PartitionColumns.complete(declared, spec.findFiles(spec.storage()));
-    return new FileTable(spec, schema, partitioning);
+    return completeSchema;
   }
 
   @Override
@@ -34,8 +61,56 @@ final class FileTable extends GpextTable implements SupportsMetadataColumns {
   }
 
   @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    FileWriteBuilder builder =
+        writer(
+            spec.with(info.options().asCaseSensitiveMap()),
+            partitionColumns,
+            !runsWritesDirectly());
+    return Plans.isReplacingTable() ? builder.truncate() : builder;
+  }
+
+  /** If no partitioning is declared, the directories that are there tell it. */
+  FileWriteBuilder writer(
+      TableSpec statement, List<String> declaredPartitions, boolean viaDataFrame) {
+    List<String> partitions = declaredPartitions;
+    if (partitions.isEmpty()) {
+      Storage storage = statement.storage();
+      List<Found> files = statement.peekAtFiles(storage);
+      partitions = PartitionColumns.namesIn(files);
+      statement = statement.withFormatOf(files);
+    }
+    return new FileWriteBuilder(statement, schema(), partitions, viaDataFrame);
+  }
+
+  List<String> partitionColumns() {
+    return partitionColumns;
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    Set<TableCapability> capabilities =
+        EnumSet.of(
+            TableCapability.BATCH_READ,
+            TableCapability.TRUNCATE,
+            TableCapability.OVERWRITE_BY_FILTER);
+    capabilities.addAll(
+        runsWritesDirectly()
+            ? Set.of(TableCapability.BATCH_WRITE, TableCapability.OVERWRITE_DYNAMIC)
+            : Set.of(TableCapability.V1_BATCH_WRITE));
+    return capabilities;
+  }
+
+  /** The others go through {@link Saves}, for the save modes or to keep the rows' order. */
+  private boolean runsWritesDirectly() {
+    return spec.inCatalog() && !spec.options().get(ExportOptions.SINGLE_FILE, false);
+  }
+
+  @Override
   public Transform[] partitioning() {
-    return partitioning.clone();
+    return partitionColumns.stream()
+        .map(name -> Expressions.identity(SparkTypes.quote(name)))
+        .toArray(Transform[]::new);
   }
 
   @Override

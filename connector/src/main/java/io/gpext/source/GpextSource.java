@@ -1,13 +1,26 @@
 package io.gpext.source;
 
+import io.gpext.error.GpextException;
+import io.gpext.location.LocationOptions;
+import io.gpext.spark.Plans;
 import io.gpext.spark.Scala;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.execution.datasources.DataSourceUtils;
 import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.DataSourceRegister;
 import org.apache.spark.sql.sources.RelationProvider;
 import org.apache.spark.sql.sources.SchemaRelationProvider;
@@ -19,7 +32,11 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * replaced, reaches catalog tables only through the V1 interfaces, hence {@link V1Relation}.
  */
 public final class GpextSource
-    implements DataSourceRegister, TableProvider, RelationProvider, SchemaRelationProvider {
+    implements DataSourceRegister,
+        TableProvider,
+        RelationProvider,
+        SchemaRelationProvider,
+        CreatableRelationProvider {
 
   @Override
   public String shortName() {
@@ -39,14 +56,18 @@ public final class GpextSource
   @Override
   public Table getTable(
       StructType schema, Transform[] partitioning, Map<String, String> properties) {
-    return TableSpec.ofV2(SparkSession.active(), properties).table(schema, partitioning);
+    return Saves.redeem(properties)
+        .orElseGet(
+            () ->
+                TableSpec.ofV2(SparkSession.active(), properties)
+                    .table(schema, partitionColumns(partitioning)));
   }
 
   @Override
   public BaseRelation createRelation(
       SQLContext context, scala.collection.immutable.Map<String, String> options) {
-    TableSpec spec = TableSpec.ofV1(context.sparkSession(), Scala.javaMap(options));
-    return new V1Relation(context, spec.table(spec.inferSchema(), new Transform[0]));
+    TableSpec spec = TableSpec.ofV1(context.sparkSession(), Scala.options(options));
+    return new V1Relation(context, spec.table(spec.inferSchema(), List.of()));
   }
 
   @Override
@@ -54,7 +75,42 @@ public final class GpextSource
       SQLContext context,
       scala.collection.immutable.Map<String, String> options,
       StructType schema) {
-    TableSpec spec = TableSpec.ofV1(context.sparkSession(), Scala.javaMap(options));
-    return new V1Relation(context, spec.table(schema, new Transform[0]));
+    TableSpec spec = TableSpec.ofV1(context.sparkSession(), Scala.options(options));
+    return new V1Relation(context, spec.table(schema, List.of()));
+  }
+
+  /** Where {@code DataFrameWriter.save} arrives, and on Spark 3.5 CREATE TABLE AS SELECT. */
+  @Override
+  public BaseRelation createRelation(
+      SQLContext context,
+      SaveMode mode,
+      scala.collection.immutable.Map<String, String> given,
+      Dataset<Row> data) {
+    Map<String, String> options = new HashMap<>(Scala.options(given));
+    String encoded = options.remove(DataSourceUtils.PARTITIONING_COLUMNS_KEY());
+    Optional<CatalogTable> created = Plans.v1Target();
+    List<String> partitionColumns =
+        encoded != null
+            ? Scala.list(DataSourceUtils.decodePartitioningColumns(encoded))
+            : created.map(table -> Scala.list(table.partitionColumnNames())).orElse(List.of());
+    TableSpec spec = TableSpec.ofV1(context.sparkSession(), options);
+    GpextTable table = spec.table(data.schema().asNullable(), partitionColumns);
+    // Spark means to overwrite the new table's own directory, not one that it knows nothing of.
+    boolean isForeign = created.isPresent() && spec.options().has(LocationOptions.LOCATIONS);
+    table.requireWritable();
+    new FileWriteBuilder(spec, data.schema(), partitionColumns, true)
+        .save(data, isForeign && mode == SaveMode.Overwrite ? SaveMode.ErrorIfExists : mode);
+    return new V1Relation(context, table);
+  }
+
+  private static List<String> partitionColumns(Transform[] partitioning) {
+    for (Transform transform : partitioning) {
+      if (!transform.name().equals("identity")
+          || transform.references()[0].fieldNames().length > 1) {
+        throw new GpextException(
+            "gpext partitions by plain columns, not by " + transform.describe() + ".");
+      }
+    }
+    return Arrays.stream(partitioning).map(by -> by.references()[0].fieldNames()[0]).toList();
   }
 }

@@ -1,7 +1,9 @@
 package io.gpext.source;
 
+import io.gpext.error.GpextException;
 import io.gpext.reject.ScanReport;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,6 +25,12 @@ public abstract class GpextTable implements SupportsRead {
   GpextTable(TableSpec spec, StructType schema) {
     this.spec = spec;
     this.schema = schema;
+    Set<String> names = new HashSet<>();
+    for (String name : schema.fieldNames()) {
+      if (!names.add(name)) {
+        throw new GpextException("Two columns are named " + name + ". Rename one of them.");
+      }
+    }
   }
 
   /** The table behind one of a plan's sources, if it is gpext's. */
@@ -40,6 +48,13 @@ public abstract class GpextTable implements SupportsRead {
     return Optional.ofNullable(latestScan);
   }
 
+  FileTable requireWritable() {
+    if (this instanceof FileTable files) {
+      return files;
+    }
+    throw new GpextException("An error log is written only by scans. Choose another format.");
+  }
+
   void onReport(ScanReport report) {
     latestScan = report;
   }
@@ -47,7 +62,7 @@ public abstract class GpextTable implements SupportsRead {
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap queryOptions) {
     TableSpec query = spec.with(queryOptions.asCaseSensitiveMap());
-    return new Request.Builder(schema, request -> scan(query, request));
+    return Request.builder(schema(), request -> scan(query, request));
   }
 
   @Override

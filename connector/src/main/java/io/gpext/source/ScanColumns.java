@@ -7,6 +7,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -29,6 +33,37 @@ record ScanColumns(StructType inFiles, StructType inDirectories, StructType outp
             .map(column -> withWholeType(column, all))
             .toArray(StructField[]::new);
     return new ScanColumns(new StructType(inFiles), inDirectories, new StructType(output));
+  }
+
+  /** For formats that can read just the columns, and fields of structs, that the query wants. */
+  ScanColumns pruned(StructType requested) {
+    StructField[] wanted =
+        Arrays.stream(requested.fields()).filter(this::isInFiles).toArray(StructField[]::new);
+    StructField[] narrowed =
+        IntStream.range(0, output.size())
+            .mapToObj(i -> (isInFiles(output.fields()[i]) ? requested : output).fields()[i])
+            .toArray(StructField[]::new);
+    return new ScanColumns(new StructType(wanted), inDirectories, new StructType(narrowed));
+  }
+
+  /** The columns of a row from the files joined with {@link #constants}. */
+  StructType fileColumnsThenConstants() {
+    return new StructType(
+        Stream.concat(Arrays.stream(inFiles.fields()), constantColumns())
+            .toArray(StructField[]::new));
+  }
+
+  InternalRow constants(FileSplit split) {
+    return new GenericInternalRow(
+        constantColumns().map(column -> constant(split, column)).toArray());
+  }
+
+  private Stream<StructField> constantColumns() {
+    return Arrays.stream(output.fields()).filter(column -> !isInFiles(column));
+  }
+
+  private boolean isInFiles(StructField column) {
+    return indexOf(inFiles, column) >= 0;
   }
 
   private static StructField withWholeType(StructField column, StructType table) {

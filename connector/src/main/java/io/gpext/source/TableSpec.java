@@ -1,10 +1,12 @@
 package io.gpext.source;
 
 import io.gpext.error.GpextException;
+import io.gpext.format.BinaryFormat;
 import io.gpext.format.Format;
 import io.gpext.format.TextOptions;
 import io.gpext.location.FileFinder;
 import io.gpext.location.LocationOptions;
+import io.gpext.location.PartitionColumns;
 import io.gpext.location.Storage;
 import io.gpext.option.Options;
 import io.gpext.reject.LogView;
@@ -15,10 +17,11 @@ import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -65,21 +68,48 @@ record TableSpec(
     return new TableSpec(session, options.with(queryOptions), properties, inCatalog);
   }
 
-  StructType inferSchema() {
-    return switch (Format.of(options)) {
-      case ERRORS -> LogView.ERRORS.schema();
-      case SCANS -> LogView.SCANS.schema();
-      default ->
-          throw new GpextException(
-              "Declare the columns, with schema(...) or in the CREATE statement.");
-    };
+  /** With the format that a table's files have, so that an overwrite keeps it. */
+  TableSpec withFormatOf(List<FileFinder.Found> files) {
+    return files.isEmpty()
+        ? this
+        : with(Map.of(Format.OPTION.name(), Format.of(options, namesOf(files)).name()));
   }
 
-  GpextTable table(StructType schema, Transform[] partitioning) {
-    return switch (Format.of(options)) {
-      case ERRORS -> new LogTable(this, LogView.ERRORS, schema);
-      case SCANS -> new LogTable(this, LogView.SCANS, schema);
-      default -> FileTable.of(this, schema, partitioning);
+  StructType inferSchema() {
+    Optional<LogView> view = logView();
+    if (view.isPresent()) {
+      return view.get().schema();
+    }
+    Storage storage = storage();
+    List<FileFinder.Found> files = findFiles(storage);
+    Format format = Format.of(options, namesOf(files));
+    if (!format.isBinary()) {
+      throw new GpextException("Declare the columns, with schema(...) or in the CREATE statement.");
+    }
+    List<FileStatus> statuses = files.stream().map(FileFinder.Found::status).toList();
+    return PartitionColumns.complete(
+        new BinaryFormat(format, options, storage, session).inferSchema(statuses), files);
+  }
+
+  GpextTable table(StructType schema, List<String> partitionColumns) {
+    Optional<LogView> view = logView();
+    return view.isPresent()
+        ? new LogTable(this, view.get(), schema)
+        : new FileTable(this, schema, partitionColumns);
+  }
+
+  static List<String> namesOf(List<FileFinder.Found> files) {
+    return files.stream()
+        .filter(file -> file.status().getLen() > 0)
+        .map(file -> file.status().getPath().getName())
+        .toList();
+  }
+
+  private Optional<LogView> logView() {
+    return switch (Format.of(options, List.of())) {
+      case ERRORS -> Optional.of(LogView.ERRORS);
+      case SCANS -> Optional.of(LogView.SCANS);
+      default -> Optional.empty();
     };
   }
 
@@ -111,6 +141,11 @@ record TableSpec(
   List<FileFinder.Found> findFiles(Storage storage) {
     boolean allowEmpty = options.get(LocationOptions.ALLOW_EMPTY, false) || isManaged(storage);
     return new FileFinder(storage, options, zone()).find(allowEmpty);
+  }
+
+  /** The files as they are, if any, to learn their layout rather than to read them. */
+  List<FileFinder.Found> peekAtFiles(Storage storage) {
+    return new FileFinder(storage, options, zone()).peek();
   }
 
   private String describeLocations() {

@@ -1,22 +1,28 @@
 package io.gpext.source;
 
 import io.gpext.spark.BatchRdd;
+import io.gpext.spark.Conditions;
+import io.gpext.spark.Plans;
+import io.gpext.spark.Scala;
 import io.gpext.spark.SparkTypes;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.sources.InsertableRelation;
 import org.apache.spark.sql.sources.PrunedFilteredScan;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Presents a table through Spark's V1 interfaces, and runs the same scan underneath. */
-final class V1Relation extends BaseRelation implements PrunedFilteredScan {
+final class V1Relation extends BaseRelation implements PrunedFilteredScan, InsertableRelation {
   private final SQLContext context;
   private final GpextTable table;
 
@@ -58,11 +64,21 @@ final class V1Relation extends BaseRelation implements PrunedFilteredScan {
     return (RDD<Row>) (RDD<?>) new BatchRdd(context.sparkContext(), scan.toBatch());
   }
 
+  @Override
+  public void insert(Dataset<Row> data, boolean overwrite) {
+    List<String> partitionColumns =
+        Plans.v1Target().map(entry -> Scala.list(entry.partitionColumnNames())).orElse(List.of());
+    table
+        .requireWritable()
+        .writer(table.spec, partitionColumns, true)
+        .save(data, overwrite ? SaveMode.Overwrite : SaveMode.Append);
+  }
+
   private Scan scan(String[] columns, List<Filter> filters) {
     StructType all = SparkTypes.querySchema(schema());
     StructType wanted =
         new StructType(Arrays.stream(columns).map(all::apply).toArray(StructField[]::new));
-    return table.scan(table.spec, new Request(wanted, filters));
+    return table.scan(table.spec, new Request(wanted, Conditions.ofFilters(filters)));
   }
 
   @Override

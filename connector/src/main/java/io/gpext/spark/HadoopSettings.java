@@ -36,8 +36,12 @@ public final class HadoopSettings implements Serializable {
   }
 
   public HadoopSettings(SparkSession session) {
+    this(session, session.sessionState().newHadoopConf());
+  }
+
+  HadoopSettings(SparkSession session, Configuration configuration) {
     context = session.sparkContext();
-    onDriver = session.sessionState().newHadoopConf();
+    onDriver = configuration;
   }
 
   /** Call this on the driver before the settings are sent to tasks. */

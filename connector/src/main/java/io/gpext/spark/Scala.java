@@ -2,6 +2,7 @@ package io.gpext.spark;
 
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
 import scala.collection.JavaConverters;
 
 /** Converts collections in the one way that compiles against both Scala 2.12 and 2.13. */
@@ -28,7 +29,13 @@ public final class Scala {
     return converted;
   }
 
-  public static <K, V> Map<K, V> javaMap(scala.collection.Map<K, V> map) {
-    return JavaConverters.mapAsJavaMap(map);
+  /** Spark's map of options would give their names in lower case, but Hadoop's keys mind case. */
+  @SuppressWarnings("unchecked")
+  public static Map<String, String> options(scala.collection.Map<String, String> map) {
+    Object given = map;
+    return JavaConverters.mapAsJavaMap(
+        given instanceof CaseInsensitiveMap<?> anyCase
+            ? ((CaseInsensitiveMap<String>) anyCase).originalMap()
+            : map);
   }
 }

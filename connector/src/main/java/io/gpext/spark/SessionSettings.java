@@ -36,6 +36,12 @@ public record SessionSettings(SparkSession session) {
         .orElseGet(() -> Math.max(1, session.sparkContext().defaultParallelism()));
   }
 
+  public boolean overwritesPartitionsDynamically() {
+    return find("spark.sql.sources.partitionOverwriteMode")
+        .filter("dynamic"::equalsIgnoreCase)
+        .isPresent();
+  }
+
   public String warehousePath() {
     return conf().warehousePath();
   }

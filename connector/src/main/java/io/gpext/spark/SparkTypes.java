@@ -1,11 +1,17 @@
 package io.gpext.spark;
 
+import io.gpext.error.GpextException;
+import io.gpext.error.Messages;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.CalendarIntervalType;
 import org.apache.spark.sql.types.DataType;
@@ -44,11 +50,40 @@ public final class SparkTypes {
     return CharVarcharUtils.replaceCharVarcharWithStringInSchema(schema);
   }
 
+  /** The columns' own names for names that a user gave, in any case, to an option. */
+  public static List<String> resolve(StructType columns, List<String> names, String option) {
+    List<String> all = List.of(columns.fieldNames());
+    List<String> found = new ArrayList<>();
+    for (String name : names) {
+      List<String> matches = all.stream().filter(name::equalsIgnoreCase).toList();
+      if (matches.isEmpty()) {
+        throw new GpextException(
+            String.format(
+                "%s names the column %s, which does not exist. The columns are %s.",
+                option, Messages.quote(name), String.join(", ", all)));
+      }
+      found.add(matches.contains(name) ? name : matches.get(0));
+    }
+    return found;
+  }
+
+  /** A name as SQL text. */
+  public static String quote(String name) {
+    return QuotingUtils.quoteIdentifier(name);
+  }
+
   public static boolean isNested(DataType type) {
     return type instanceof ArrayType
         || type instanceof MapType
         || type instanceof StructType
         || isVariant(type);
+  }
+
+  /** The digits of a decimal of up to 18, without making an object if the row is Spark's usual. */
+  public static long unscaled(SpecializedGetters row, int index, int precision, int scale) {
+    return row instanceof UnsafeRow unsafe
+        ? unsafe.getLong(index)
+        : row.getDecimal(index, precision, scale).toUnscaledLong();
   }
 
   public static List<Part> partsOf(DataType type) {
@@ -71,7 +106,7 @@ public final class SparkTypes {
   }
 
   /** By name, since Spark 3.5 has no such class. */
-  private static boolean isVariant(DataType type) {
+  static boolean isVariant(DataType type) {
     return type.typeName().equals("variant");
   }
 

@@ -1,6 +1,7 @@
 package io.gpext.spark;
 
 import org.apache.spark.TaskContext;
+import org.apache.spark.executor.OutputMetrics;
 import org.apache.spark.rdd.InputFileBlockHolder;
 
 /** The running task, as far as a reader needs to know it or tell it something. */
@@ -24,6 +25,12 @@ public final class Tasks {
 
   public static int stage() {
     return TaskContext.get().stageId();
+  }
+
+  public static void addOutput(long rows, long bytes) {
+    OutputMetrics metrics = TaskContext.get().taskMetrics().outputMetrics();
+    metrics.setRecordsWritten(metrics.recordsWritten() + rows);
+    metrics.setBytesWritten(metrics.bytesWritten() + bytes);
   }
 
   public static boolean isKilled() {

@@ -9,19 +9,21 @@ import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.jspecify.annotations.Nullable;
 
-/** PostgreSQL's one-dimensional arrays, such as <code>{a,"b c",NULL}</code>. */
+/** PostgreSQL's arrays, such as <code>{a,"b c",NULL}</code>. */
 final class ArrayParser implements ValueParser.ToObject {
   private static final Pattern BOUNDS =
       Pattern.compile("\\[(?:([+-]?\\d{1,9}):)?([+-]?\\d{1,9})]\\s*=\\s*");
 
   private final ValueParser.ToObject elementParser;
   private final boolean allowsNulls;
+  private final int dimensions;
   private byte[] element = {};
   private byte[] text = {};
   private int at;
   private int end;
 
-  ArrayParser(ValueParser.ToObject elementParser, boolean allowsNulls) {
+  ArrayParser(ValueParser.ToObject elementParser, boolean allowsNulls, int dimensions) {
+    this.dimensions = dimensions;
     this.elementParser = elementParser;
     this.allowsNulls = allowsNulls;
   }
@@ -40,17 +42,25 @@ final class ArrayParser implements ValueParser.ToObject {
     }
     String bounds = Bytes.string(text, at, open);
     at = Bytes.skipSpace(text, open + 1, end);
+    GenericArrayData array = parseElements(dimensions);
+    if (at < end || (!bounds.isEmpty() && lengthOf(bounds) != array.numElements())) {
+      throw malformed();
+    }
+    return array;
+  }
+
+  private GenericArrayData parseElements(int dimensionsLeft) {
     List<@Nullable Object> elements = new ArrayList<>();
     if (!accept('}')) {
       do {
-        elements.add(parseElement());
+        if (accept('{') != (dimensionsLeft > 1)) {
+          throw new BadValue("does not have the dimensions of the column's type");
+        }
+        elements.add(dimensionsLeft > 1 ? parseElements(dimensionsLeft - 1) : parseElement());
       } while (accept(','));
       if (!accept('}')) {
         throw malformed();
       }
-    }
-    if (at < end || (!bounds.isEmpty() && lengthOf(bounds) != elements.size())) {
-      throw malformed();
     }
     return new GenericArrayData(elements.toArray());
   }
@@ -65,9 +75,6 @@ final class ArrayParser implements ValueParser.ToObject {
   }
 
   private @Nullable Object parseElement() {
-    if (accept('{')) {
-      throw new BadValue("has more dimensions than the column's type");
-    }
     boolean quoted = text[at] == '"' && at < end;
     at += quoted ? 1 : 0;
     boolean literal = quoted;
@@ -84,9 +91,11 @@ final class ArrayParser implements ValueParser.ToObject {
     if (quoted ? !accept('"') : kept == 0) {
       throw malformed();
     }
-    return !literal && kept == 4 && Bytes.string(element, 0, kept).equalsIgnoreCase("NULL")
-        ? nullElement()
-        : convert(kept);
+    return !literal && isNullWord(element, kept) ? nullElement() : convert(kept);
+  }
+
+  static boolean isNullWord(byte[] text, int length) {
+    return length == 4 && Bytes.string(text, 0, length).equalsIgnoreCase("NULL");
   }
 
   private @Nullable Object nullElement() {

@@ -28,7 +28,7 @@ final class Calendar {
 
   private static final long DATE_SHAPE = shape("0000-00-");
   private static final long DATE_SEPARATORS = 0xFF0000FF00000000L;
-  private static final long TIME_SHAPE = shape("00:00:00");
+  static final long TIME_SHAPE = shape("00:00:00");
   private static final long TIME_SEPARATORS = 0x0000FF0000FF0000L;
 
   private Calendar() {}

@@ -82,6 +82,11 @@ final class DateFields {
     if (year == 0 || day == Calendar.NONE) {
       throw new BadValue("is not a day of the calendar");
     }
+    return checkRange(day);
+  }
+
+  /** PostgreSQL's range, which is a little narrower than Spark's. */
+  static long checkRange(long day) {
     if (day < FIRST_DAY || day > LAST_DAY) {
       throw BadValue.outOfRange("a date");
     }

@@ -4,6 +4,7 @@ import io.gpext.record.Bytes;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * date, the time and the zone in any order. The results hold until the next {@link #read}.
  */
 final class DateTimeText {
+  private static final String IGNORED_PUNCTUATION = ",_\"'()[]";
+  private static final Pattern ZERO_OFFSET = Pattern.compile("(utc|gmt)[+-][0:]+");
   private static final int MOST_DIGITS = 9;
   private static final int NO_HOUR = -1;
 
@@ -22,7 +25,7 @@ final class DateTimeText {
   private int separator;
   private int hour;
   private long microsOfHour;
-  private boolean beforeChrist;
+  private @Nullable String era;
   private @Nullable String meridiem;
   private @Nullable ZoneId zone;
   private long day;
@@ -40,7 +43,7 @@ final class DateTimeText {
     separator = 0;
     hour = NO_HOUR;
     microsOfHour = 0;
-    beforeChrist = false;
+    era = null;
     meridiem = null;
     zone = null;
     while (at < end) {
@@ -49,7 +52,7 @@ final class DateTimeText {
     if (!date.isComplete()) {
       throw invalid();
     }
-    day = date.day(beforeChrist);
+    day = date.day("bc".equals(era));
     settleHour();
   }
 
@@ -68,7 +71,7 @@ final class DateTimeText {
 
   private void readToken() {
     int b = text[at];
-    if (Bytes.isSpace(b) || b == ',') {
+    if (Bytes.isSpace(b) || IGNORED_PUNCTUATION.indexOf(b) >= 0) {
       at++;
     } else if (Digits.isDigit(b)) {
       readNumber();
@@ -88,7 +91,11 @@ final class DateTimeText {
     int start = at;
     int number = number();
     int length = at - start;
-    if (peek() == ':') {
+    if (peek() == ':' && separator != 0 && !date.isComplete()) {
+      // As in a web server's 05/Mar/2024:10:20:30.
+      date.addNumber(number, length);
+      at++;
+    } else if (peek() == ':') {
       readTime(number);
     } else if (date.isComplete()) {
       readCompactTime(number, length);
@@ -191,12 +198,12 @@ final class DateTimeText {
       return;
     }
     switch (word) {
-      case "am", "pm" -> meridiem = word;
-      case "bc", "ad" -> beforeChrist = word.equals("bc");
+      case "am", "pm" -> meridiem = once(meridiem, word);
+      case "bc", "ad" -> era = once(era, word);
       case "infinity" -> throw infinite();
       case "epoch" -> readEpoch();
       case "t" -> {
-        if (!date.isComplete() || !Digits.isDigit(peek())) {
+        if (!date.isComplete() || !Digits.isDigit(text[Bytes.skipSpace(text, at, end - 1)])) {
           throw invalid();
         }
       }
@@ -209,7 +216,7 @@ final class DateTimeText {
   }
 
   private void readEpoch() {
-    if (!date.isEmpty() || Bytes.skipSpace(text, at, end) < end) {
+    if (!date.isEmpty() || hour != NO_HOUR || Bytes.skipSpace(text, at, end) < end) {
       throw invalid();
     }
     date.addCompact(19700101, 8);
@@ -217,25 +224,29 @@ final class DateTimeText {
   }
 
   private void readZoneName(int start, String word) {
-    if ((peek() == '+' || peek() == '-') && DateWords.zone(word) != null) {
-      throw new BadValue(
-          "has a zone such as UTC+3, which tools read in opposite ways; write +03:00 instead");
-    }
-    while (isLetter(peek()) || Digits.isDigit(peek()) || "/_+-".indexOf(peek()) >= 0) {
+    while (isLetter(peek()) || Digits.isDigit(peek()) || "/_+-:".indexOf(peek()) >= 0) {
       at++;
     }
-    ZoneId named = DateWords.zone(lowerCase(start));
-    if (named == null) {
+    String name = lowerCase(start);
+    ZoneId named = DateWords.zone(ZERO_OFFSET.matcher(name).matches() ? "utc" : name);
+    if (named == null && DateWords.zone(word) != null) {
+      throw new BadValue(
+          "has a zone such as UTC+3, which tools read in opposite ways; write +03:00 instead");
+    } else if (named == null) {
       throw date.isComplete() ? new BadValue("names no known time zone") : invalid();
     }
     setZone(named);
   }
 
   private void setZone(ZoneId named) {
-    if (zone != null) {
+    zone = once(zone, named);
+  }
+
+  private <T> T once(@Nullable T before, T now) {
+    if (before != null) {
       throw invalid();
     }
-    zone = named;
+    return now;
   }
 
   private void settleHour() {

@@ -16,60 +16,64 @@ final class DateWords {
   /** Each line is an offset or a region, and the abbreviations that PostgreSQL gives to it. */
   private static final String ZONE_ABBREVIATIONS =
       """
-      -10:00 hst taht
+      -11:00 nut
+      -10:00 ckt hst taht
       -09:30 mart
       -09:00 akst gamt
       -08:00 akdt pst
       -07:00 mst pdt
       -06:00 cst galt mdt
       -05:00 act cdt cot est pet
-      -04:00 amt ast bot edt
+      -04:00 amt ast bot edt gyt
       -03:30 nft nst
-      -03:00 adt art bra brt clst gft pmst pyst uyt wgt
+      -03:00 adt arst art bra brt clst fkst fkt gft pmst pyst uyt wgt
       -02:30 ndt
       -02:00 brst fnt pmdt uyst wgst
       -01:00 azot egt fnst
       +00:00 azost egst gmt uct ut utc wet z zulu
       +01:00 bst cet met mez wat wetdst
       +02:00 bdst cest cetdst eet ist mest mesz metdst sast
-      +03:00 eat eest eetdst fet idt
+      +03:00 eat eest eetdst fet idt msk volt
       +03:30 irt
       +04:00 msd mut ret sct
       +04:30 aft
-      +05:00 must mvt pkt tft tjt uzt
+      +05:00 mawt must mvt pkt tft tjt tmt uzt
+      +05:30 lkt
       +05:45 npt
-      +06:00 almt bdt btt kgst pkst uzst xjt
+      +06:00 almt bdt btt iot kgst pkst uzst xjt
       +06:30 mmt
-      +07:00 almst cxt ict wast
+      +07:00 almst cxt davt ict wast
       +08:00 awst bnt bort cct hkt myt pht sgt wadt
       +08:45 acwst
       +09:00 awsst jayt jst kst pwt ulast wdt
       +09:30 acst cast
       +10:00 aest chut ddut kdt ligt mpt pgt trut yapt
       +10:30 acdt acsst cadt lhst sadt
-      +11:00 aedt aesst pont vut
+      +11:00 aedt aesst kost lhdt pont vut
       +12:00 fjt gilt mht nzst nzt tvt wakt wft
       +12:45 chast
-      +13:00 fjst nzdt tot
+      +13:00 fjst nzdt phot tkt tot
       +13:45 chadt
+      +14:00 lint
       America/Asuncion pyt
       America/Caracas vet
       America/Santiago clt
-      Asia/Baku azt
+      Asia/Anadyr anast anat
+      Asia/Baku azst azt
       Asia/Bishkek kgt
-      Asia/Irkutsk irkt
-      Asia/Kamchatka pett
-      Asia/Krasnoyarsk krat
-      Asia/Magadan magt
-      Asia/Novosibirsk novt
-      Asia/Omsk omst
-      Asia/Tbilisi get
+      Asia/Irkutsk irkst irkt
+      Asia/Kamchatka petst pett
+      Asia/Krasnoyarsk krast krat
+      Asia/Magadan magst magt
+      Asia/Novosibirsk novst novt
+      Asia/Omsk omsst omst
+      Asia/Tbilisi gest get
       Asia/Ulaanbaatar ulat
-      Asia/Vladivostok vlat
-      Asia/Yakutsk yakt
-      Asia/Yekaterinburg yekt
-      Europe/Moscow msk
-      Europe/Volgograd volt
+      Asia/Vladivostok vlast vlat
+      Asia/Yakutsk yakst yakt
+      Asia/Yekaterinburg yekst yekt
+      Asia/Yerevan amst
+      Pacific/Easter easst east
       """;
 
   private static final Map<String, Integer> MONTHS = new HashMap<>(Map.of("sept", 9));

@@ -52,6 +52,15 @@ final class Digits {
     return (quads * ((10_000L << 32) + 1)) >>> 32;
   }
 
+  /** The eight digits of a number below 100,000,000, one to a byte, the first in the lowest. */
+  static long spread(long number) {
+    long quads = (number / 10_000) | ((number % 10_000) << 32);
+    long hundreds = ((quads * 10_486) >>> 20) & 0x0000007F0000007FL;
+    long pairs = hundreds | ((quads - hundreds * 100) << 16);
+    long tens = ((pairs * 103) >>> 10) & 0x000F000F000F000FL;
+    return tens | ((pairs - tens * 10) << 8);
+  }
+
   static boolean areBelowTen(long digits) {
     return ((digits | (digits + ONES * (0x80 - 10))) & HIGH_BITS) == 0;
   }

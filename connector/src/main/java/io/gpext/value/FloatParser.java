@@ -98,8 +98,9 @@ final class FloatParser implements ValueParser.ToLong {
   }
 
   private static boolean hasNonZeroDigit(byte[] text, int start, int end) {
-    for (int at = start; at < end && "eEpP".indexOf(text[at]) < 0; at++) {
-      if (text[at] > '0' && text[at] <= '9') {
+    boolean hex = Bytes.indexOf(text, start, end, 'x') >= 0;
+    for (int at = start; at < end && (hex ? "pP" : "eE").indexOf(text[at]) < 0; at++) {
+      if (Character.digit(text[at], hex ? 16 : 10) > 0) {
         return true;
       }
     }

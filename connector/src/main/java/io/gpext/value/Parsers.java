@@ -87,9 +87,32 @@ public final class Parsers {
       return (text, start, end) -> {
         throw new BadValue("is not NULL, which is all that VOID can hold");
       };
-    } else if (type instanceof ArrayType array && !SparkTypes.isNested(array.elementType())) {
-      return new ArrayParser(boxed(array.elementType(), spelling), array.containsNull());
     }
+    return type instanceof ArrayType array ? arrayParser(array, spelling) : bySpark(type, spelling);
+  }
+
+  /** An array of arrays is written as JSON, but may also come from PostgreSQL. */
+  private static ValueParser.ToObject arrayParser(ArrayType type, Spelling spelling) {
+    ArrayType innermost = type;
+    int dimensions = 1;
+    for (; innermost.elementType() instanceof ArrayType inner; dimensions++) {
+      innermost = inner;
+    }
+    if (SparkTypes.isNested(innermost.elementType())) {
+      return bySpark(type, spelling);
+    }
+    ArrayParser braces =
+        new ArrayParser(
+            boxed(innermost.elementType(), spelling), innermost.containsNull(), dimensions);
+    if (dimensions == 1) {
+      return braces;
+    }
+    ValueParser.ToObject json = bySpark(type, spelling);
+    return (text, start, end) ->
+        (text[Bytes.skipSpace(text, start, end)] == '{' ? braces : json).parse(text, start, end);
+  }
+
+  private static ValueParser.ToObject bySpark(DataType type, Spelling spelling) {
     boolean json = SparkTypes.isNested(type);
     Function<String, @Nullable Object> parser =
         json

@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
  * How values are written as text.
  *
  * @param sparks whether to follow Spark's csv source rather than PostgreSQL
+ * @param abbreviatesBooleans whether to print t and f
  * @param dateOrder null if dates that need an order are refused
  * @param zone the zone of a timestamp that names none
  * @param floatWords further spellings of NaN and the infinities
  */
 public record Spelling(
     boolean sparks,
+    boolean abbreviatesBooleans,
     @Nullable DateOrder dateOrder,
     @Nullable String dateFormat,
     @Nullable String timestampFormat,
@@ -25,6 +27,6 @@ public record Spelling(
     implements Serializable {
 
   public static Spelling postgres(ZoneId zone) {
-    return new Spelling(false, null, null, null, null, zone, '.', Map.of());
+    return new Spelling(false, true, null, null, null, null, zone, '.', Map.of());
   }
 }

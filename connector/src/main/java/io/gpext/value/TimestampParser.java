@@ -33,8 +33,7 @@ final class TimestampParser implements ValueParser.ToLong {
     boolean bySpark = pattern != null || spelling.sparks();
     defaultClock = new WallClock(zoned ? spelling.zone() : ZoneOffset.UTC, !bySpark);
     if (bySpark) {
-      String fault =
-          pattern == null ? "is not a timestamp" : "does not fit timestampFormat " + pattern;
+      String fault = pattern == null ? "is not a timestamp" : "does not fit the pattern " + pattern;
       general = Parsers.bySpark(SparkText.timestampParser(pattern, spelling.zone(), zoned), fault);
     } else {
       DateTimeText reader = new DateTimeText("timestamp", spelling.dateOrder());

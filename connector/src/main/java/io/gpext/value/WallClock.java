@@ -40,6 +40,13 @@ final class WallClock {
     return (later ? change.getOffsetAfter() : rules.getOffset(local)).getTotalSeconds();
   }
 
+  int offsetAtInstant(long second) {
+    int offset = offsetAround(second);
+    return offset != CHANGES
+        ? offset
+        : rules.getOffset(Instant.ofEpochSecond(second)).getTotalSeconds();
+  }
+
   /** The offset that holds from a day before to a day after, or {@link #CHANGES}. */
   private int offsetAround(long second) {
     long day = days.length == 1 ? 0 : Math.floorDiv(second, Calendar.SECONDS_PER_DAY);

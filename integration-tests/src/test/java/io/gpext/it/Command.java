@@ -5,9 +5,37 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** What a finished run of bin/gpext left behind. */
 record Command(int exitCode, String out, String err) {
+  /** Runs a test class's main method in a JVM of its own, with its output in a file of its name. */
+  static int java(Path directory, Class<?> main, String... arguments)
+      throws IOException, InterruptedException {
+    List<String> line =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "@" + Sparks.ROOT.resolve("config/spark-jvm.args"),
+                "-XX:TieredStopAtLevel=1",
+                "-Dgpext.root=" + Sparks.ROOT,
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+    line.addAll(List.of(arguments));
+    Process process =
+        new ProcessBuilder(line)
+            .directory(directory.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(directory.resolve(main.getSimpleName() + ".log").toFile())
+            .start();
+    if (!process.waitFor(5, TimeUnit.MINUTES)) {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly();
+    }
+    return process.waitFor();
+  }
+
   static Command run(Path scratch, String... arguments) throws IOException, InterruptedException {
     List<String> line = new ArrayList<>(List.of("bin/gpext"));
     line.addAll(List.of(arguments));

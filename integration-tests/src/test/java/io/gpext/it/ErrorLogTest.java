@@ -126,6 +126,14 @@ class ErrorLogTest extends SparkTest {
   }
 
   @Test
+  void aShareThatCanNoLongerBeMetFailsBeforeTheEnd() {
+    splitEvery(1 << 30);
+    Dataset<Row> hopeless = read("1,a\n" + "x,a\n".repeat(500_000), TWO, "rejectLimit=1 percent");
+    assertFails(hopeless::count).contains("Reject limit reached");
+    assertThat(Gpext.counts(hopeless).read()).isLessThan(50_000);
+  }
+
+  @Test
   void anUnclosedQuoteInAHugeFileIsRefusedWithinThisHeap() throws IOException {
     try (RandomAccessFile sparse =
         new RandomAccessFile(file("huge.csv", "1,a\n2,\"open\n"), "rw")) {

@@ -63,7 +63,7 @@ class FilesTest extends SparkTest {
   @Test
   void aLocationWithoutFilesIsAnErrorUnlessAllowed() {
     String present = file("a.csv", "1\n");
-    assertFails(() -> reader("n INT").load(present, path("typo.csv")))
+    assertFails(() -> reader("n INT").load(present, path("typo.csv")).count())
         .contains("typo.csv", "allowEmpty");
     assertThat(reader("n INT", "allowEmpty=true").load(path("*.txt")).count()).isZero();
   }
@@ -81,6 +81,8 @@ class FilesTest extends SparkTest {
     assertThat(rows(data.where("zip IS NULL OR zip LIKE 'a%'").select("n")))
         .containsExactlyInAnyOrder("2", "3");
     assertThat(data.where("year = 1999").count()).isZero();
+    String evenYears = Sparks.isSpark4() ? "year % 2 = 0" : "year IN (2022, 2024)";
+    assertThat(data.where(evenYears).count()).isEqualTo(2);
     assertThat(
             rows(
                 reader("year BIGINT, n INT", "basePath=" + path("in"))
@@ -112,7 +114,14 @@ class FilesTest extends SparkTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"gz, gz", "bzip2, bz2", "zstd, zst", "gz, GZ"})
+  @CsvSource({
+    "gz, gz",
+    "lz4-framed, lz4",
+    "snappy-framed, snappy",
+    "bzip2, bz2",
+    "zstd, zst",
+    "gz, GZ"
+  })
   void unpacksByExtensionAndRefusesACutFile(String codec, String extension) throws Exception {
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
     for (int member = 0; member < 2; member++) {

@@ -3,33 +3,127 @@ package io.gpext.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.hdfs.MiniDFSNNTopology;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/** Files and error logs on a real HDFS. */
-class HdfsTest extends SparkTest {
+/** The commit contract on HDFS with two name nodes, and what is particular to HDFS. */
+class HdfsTest extends CommitContract {
+  private static MiniDFSCluster cluster;
+  private static int active;
+
+  @BeforeAll
+  static void startCluster(@TempDir File directory) throws IOException {
+    cluster =
+        new MiniDFSCluster.Builder(new Configuration(), directory)
+            .nnTopology(MiniDFSNNTopology.simpleHATopology())
+            .build();
+    cluster.transitionToActive(active);
+  }
+
+  @AfterAll
+  static void stopCluster() {
+    cluster.shutdown();
+  }
+
+  @Override
+  String root() {
+    return "hdfs://Lake";
+  }
+
+  @Override
+  Map<String, String> settings() {
+    return Map.of(
+        "dfs.nameservices", "Lake",
+        "dfs.ha.namenodes.Lake", "A,B",
+        "dfs.namenode.rpc-address.Lake.A", "127.0.0.1:" + cluster.getNameNodePort(0),
+        "dfs.namenode.rpc-address.Lake.B", "127.0.0.1:" + cluster.getNameNodePort(1),
+        "dfs.client.failover.proxy.provider.Lake",
+            "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider",
+        "dfs.replication", "1");
+  }
+
   @Test
   void readsSplitsAndLogsRejects() throws IOException {
-    try (MiniDFSCluster hdfs =
-        new MiniDFSCluster.Builder(new Configuration(), dir.toFile()).build()) {
-      String root = hdfs.getURI().toString();
-      try (OutputStream out = hdfs.getFileSystem().create(new Path("/in/day=1/a.csv"))) {
-        out.write(numbered(1200, 400).getBytes(UTF_8));
-      }
-      splitEvery(3000);
-      Dataset<Row> data =
-          reader("n INT, t STRING", "rejectLimit=4", "errorLog=" + root + "/log")
-              .load(root + "/in");
-
-      assertThat(rows(data.groupBy("day").count())).containsExactly("1|1197");
-      assertThat(rows(errors(root + "/log").select("linenum")))
-          .containsExactly("400", "800", "1200");
+    try (OutputStream out = cluster.getFileSystem(active).create(new Path("/in/day=1/a.csv"))) {
+      out.write(numbered(1200, 400).getBytes(UTF_8));
     }
+    splitEvery(3000);
+    Dataset<Row> data =
+        reader("n INT, t STRING", "rejectLimit=4", "errorLog=" + target)
+            .options(access())
+            .load("gphdfs://Lake/in");
+
+    assertThat(rows(data.groupBy("day").count())).containsExactly("1|1197");
+    assertThat(
+            rows(
+                spark
+                    .read()
+                    .format("gpext")
+                    .option("format", "errors")
+                    .options(access())
+                    .load(target)
+                    .select("linenum")))
+        .containsExactly("400", "800", "1200");
+  }
+
+  @Test
+  void aFailoverWhilePublishingGoesUnnoticed() throws Exception {
+    int standby = 1 - active;
+    FaultyFileSystem.sabotage(
+        (number, change) -> {
+          synchronized (cluster) {
+            if (change.startsWith("rename") && active != standby) {
+              cluster.transitionToStandby(active);
+              cluster.transitionToActive(standby);
+              active = standby;
+            }
+          }
+        });
+    faultyWriter(ids(1, 3)).save(target);
+
+    assertThat(active).isEqualTo(standby);
+    assertThat(written()).containsExactly("1", "2");
+    assertClean();
+  }
+
+  @Test
+  void eachTableActsAsItsOwnUser() throws IOException {
+    FileSystem hdfs = cluster.getFileSystem(active);
+    Path home = new Path("/home");
+    hdfs.mkdirs(home, new FsPermission("700"));
+    hdfs.setOwner(home, "ada", "staff");
+    String options =
+        access().entrySet().stream()
+            .map(o -> "'" + o.getKey() + "' '" + o.getValue() + "', ")
+            .reduce("", String::concat);
+    for (String user : new String[] {"ada", "bo"}) {
+      spark.sql(
+          "CREATE TABLE "
+              + user
+              + " (id INT) USING gpext OPTIONS ("
+              + options
+              + "format 'parquet', locations 'hdfs://Lake/home/t', hadoopUser '"
+              + user
+              + "')");
+    }
+
+    spark.sql("INSERT INTO ada VALUES (1)");
+    assertThat(hdfs.getFileStatus(new Path("/home/t/_SUCCESS")).getOwner()).isEqualTo("ada");
+    assertThat(sql("SELECT * FROM ada")).containsExactly("1");
+    assertFails(() -> sql("SELECT * FROM bo")).contains("Permission denied: user=bo");
   }
 }

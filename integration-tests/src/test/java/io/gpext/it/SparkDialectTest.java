@@ -20,12 +20,12 @@ class SparkDialectTest extends SparkTest {
   @ValueSource(
       strings = {
         "header=false",
-        "header=true quoteAll=true",
+        "header=true",
         "sep=\\t nullValue=NA compression=snappy",
         "compression=lz4",
         "compression=deflate"
       })
-  void readsWhatSparkWrote(String options) {
+  void writesAndReadsWhatSparkDoes(String options) {
     spark.conf().set("spark.sql.session.timeZone", "America/New_York");
     Dataset<Row> data =
         spark
@@ -42,6 +42,14 @@ class SparkDialectTest extends SparkTest {
                 "concat_ws('', slice(shuffle(array('a', ',', '\"', '\\\\', ' ', 'é', '\\t',"
                     + " '\\'')), 1, int(id % 5))) s");
     data.write().options(options(options.split(" "))).csv(path("out"));
+
+    data.write()
+        .format("gpext")
+        .options(options(options.split(" ")))
+        .option("dialect", "spark")
+        .save(path("ours"));
+    assertThat(rows(spark.read().text(path("ours")).orderBy("value")))
+        .isEqualTo(rows(spark.read().text(path("out")).orderBy("value")));
 
     assertSameAsSpark(
         path("out"), data.schema().toDDL().replace(" NOT NULL", ""), options.split(" "));

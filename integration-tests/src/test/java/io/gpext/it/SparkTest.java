@@ -14,8 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -71,6 +73,22 @@ abstract class SparkTest {
 
   Dataset<Row> read(String content, String schema, String... options) {
     return reader(schema, options).load(file("data.csv", content));
+  }
+
+  static DataFrameWriter<Row> writer(Dataset<Row> data, String... options) {
+    return data.write().format("gpext").options(options(options));
+  }
+
+  /** Every file under a directory, hidden ones too, as paths within it. */
+  static List<String> filesIn(String directory) {
+    try (Stream<Path> all = Files.walk(Path.of(directory))) {
+      return all.filter(Files::isRegularFile)
+          .map(file -> Path.of(directory).relativize(file).toString())
+          .sorted()
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   Dataset<Row> errors(String log) {

@@ -61,8 +61,13 @@ class TablesTest extends SparkTest {
   }
 
   @Test
-  void aMisspeltOptionFailsTheCreateStatement() {
-    assertFails(() -> spark.sql("CREATE TABLE t (id INT) USING gpext OPTIONS (delimeter '|')"))
+  void aMisspeltOptionIsRefused() {
+    assertFails(
+            () -> {
+              spark.sql("CREATE TABLE t (id INT) USING gpext OPTIONS (delimeter '|')");
+              // Spark 3.5 asks the connector nothing until the table is used.
+              sql(Sparks.isSpark4() ? "SELECT 1" : "SELECT * FROM t");
+            })
         .contains("delimeter", "Did you mean delimiter?");
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.Random;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -50,6 +51,48 @@ class TextFormatsTest extends SparkTest {
   @Test
   void anOpenQuoteInTheHeaderDoesNotSwallowTheFile() {
     assertFails(() -> rows(read("\"id,name\n1,a\n", TWO, "header=true"))).contains("unterminated");
+    assertFails(() -> rows(read("id,\"name\n1,a\n2,\"b\"\n3,c\n", TWO, "header=true")))
+        .contains("closing quote");
+  }
+
+  @Test
+  void aHeaderThatNeverEndsDoesNotSwallowTheFile() {
+    for (String wrong : new String[] {"newline=CRLF", "encoding=UTF-16"}) {
+      assertFails(() -> rows(read("id,name\n1,a\n", TWO, "header=true", wrong)))
+          .contains("newline and encoding");
+    }
+  }
+
+  @Test
+  void readsTheLineEndsOfPythonOnWindows() {
+    assertThat(rows(read("1,a\r\r\n2,\"b\"\r\r\n", TWO))).containsExactly("1|a", "2|b");
+  }
+
+  @Test
+  void halfACharacterSpoilsOnlyItsOwnRow() {
+    byte[] content = "1,ab\n2,b\n".getBytes(StandardCharsets.UTF_16LE);
+    content[7] = (byte) 0xD8;
+    assertThat(rows(reader(TWO, "encoding=UTF-16LE", "rejectLimit=2").load(file("a", content))))
+        .containsExactly("2|b");
+  }
+
+  @Test
+  void readsFurtherSpellingsOfGreenplums() {
+    assertThat(rows(read("1\t\\N\\\n", TWO, "format=text"))).containsExactly("1|null");
+    assertThat(
+            rows(
+                read("{{1,2},{3,4}}\n", "a ARRAY<ARRAY<INT>>", "format=text")
+                    .selectExpr("string(a)")))
+        .containsExactly("[[1, 2], [3, 4]]");
+    assertThat(
+            rows(
+                read(
+                    "05/Mar/2024:10:20:30 +0100\n"
+                        + "2024_03_05 T 10:20:30 (CET)\n"
+                        + "2024-03-05 09:20:30 UTC+0\n",
+                    "t TIMESTAMP")))
+        .hasSize(3)
+        .containsOnly("2024-03-05T09:20:30Z");
   }
 
   @Test

@@ -1,0 +1,238 @@
+package io.gpext.export;
+
+import io.gpext.error.GpextException;
+import io.gpext.export.Replacement.Kind;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The driver's side of one write: it publishes all that the tasks staged, or nothing. */
+public final class ExportJob implements BatchWrite {
+  private static final Logger LOG = LoggerFactory.getLogger(ExportJob.class);
+
+  private final Export export;
+  private final Replacement replacement;
+  private final Path target;
+  private final JobId job = JobId.next();
+  private boolean madeTarget;
+
+  /** Null before the job starts, and once there is nothing left for an abort to do. */
+  private @Nullable Tenancy tenancy;
+
+  public ExportJob(Export export, Replacement replacement) {
+    this.export = export;
+    this.replacement = replacement;
+    target = new Path(export.target());
+    if (replacement.overwrites() && target.isRoot()) {
+      throw new GpextException(
+          "gpext does not overwrite "
+              + target
+              + ", the root of a file system. Name a directory in it.");
+    }
+  }
+
+  /**
+   * Applies the modes that depend on what is there, before any row is computed. They are applied
+   * again when the job publishes.
+   */
+  public boolean isWanted() {
+    if (replacement.kind() != Kind.ERROR_IF_EXISTS && replacement.kind() != Kind.IGNORE) {
+      return true;
+    }
+    try {
+      FileSystem fileSystem = export.storage().fileSystem(target);
+      if (Recovery.isNeeded(fileSystem, target)) {
+        Recovery.run(fileSystem, target).forEach(LOG::warn);
+      }
+      return allows(TargetFiles.list(fileSystem, target));
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+    try {
+      Staging staging = export.staging(job);
+      madeTarget = !staging.fileSystem.exists(target);
+      if (!madeTarget && staging.fileSystem.getFileStatus(target).isFile()) {
+        throw new GpextException(
+            target
+                + " is a file, and gpext writes directories. For one file, name its directory and"
+                + " set singleFile and fileName.");
+      }
+      tenancy = new Tenancy(staging);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    export.storage().shared();
+    return new TaskWriter.Factory(export, job);
+  }
+
+  /** The driver chooses among a task's attempts by taking the files of just one. */
+  @Override
+  public boolean useCommitCoordinator() {
+    return false;
+  }
+
+  @Override
+  public void commit(WriterCommitMessage[] messages) {
+    List<StagedFile> files =
+        Arrays.stream(messages)
+            .flatMap(message -> ((TaskWriter.Staged) message).files().stream())
+            .toList();
+    Tenancy held = Objects.requireNonNull(tenancy);
+    try {
+      Staging staging = export.staging(job);
+      held.takeTurn().forEach(LOG::warn);
+      List<String> existing = TargetFiles.list(staging.fileSystem, target);
+      if (allows(existing)) {
+        publish(new Publication(staging, plan(staging, files, existing)), held);
+      } else {
+        abort(messages);
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public void abort(WriterCommitMessage[] messages) {
+    Tenancy held = tenancy;
+    tenancy = null;
+    if (held != null) {
+      leave(held, List.of());
+    }
+  }
+
+  private boolean allows(List<String> existing) {
+    String found = existing.stream().filter(this::isData).findFirst().orElse(null);
+    if (found != null && replacement.kind() == Kind.ERROR_IF_EXISTS) {
+      throw new GpextException(
+          target
+              + " already exists and holds "
+              + found
+              + ". Set the save mode to overwrite or append.");
+    }
+    return found == null || replacement.kind() != Kind.IGNORE;
+  }
+
+  private boolean isData(String path) {
+    return TargetFiles.isVisible(path)
+        && !path.equals(export.names().marker())
+        && export.names().covers(TargetFiles.nameOf(path));
+  }
+
+  private Journal plan(Staging staging, List<StagedFile> staged, List<String> existing)
+      throws IOException {
+    String marker = export.names().marker();
+    Predicate<String> replaced =
+        replacement
+            .replaces(staged)
+            .and(path -> !path.equals(marker) && export.names().covers(TargetFiles.nameOf(path)));
+    Set<String> kept = existing.stream().filter(replaced.negate()).collect(Collectors.toSet());
+    boolean wouldBeEmpty = staged.isEmpty() && kept.stream().noneMatch(this::isData);
+    List<StagedFile> files =
+        wouldBeEmpty
+            ? new TaskWriter(export, staging, 0, -1).writeEmptyFile(emptyDirectory())
+            : staged;
+    Set<String> taken = new HashSet<>(kept);
+    for (StagedFile file : files) {
+      if (!taken.add(file.path())) {
+        throw new GpextException(
+            staging.inTarget(file.path())
+                + " already exists. Set the save mode to overwrite, or another fileName.");
+      }
+    }
+    List<String> old = existing.stream().filter(replaced).toList();
+    return new Journal(Journal.VERSION, files, old, marker, existing.contains(marker));
+  }
+
+  /** A partitioned directory's files must all lie at one depth, even one without rows. */
+  private String emptyDirectory() {
+    Partitioner partitioner = export.partitioner();
+    return partitioner.partitionColumns().stream()
+        .map(column -> partitioner.directoryName(column, null) + "/")
+        .collect(Collectors.joining());
+  }
+
+  private void publish(Publication publication, Tenancy held) throws IOException {
+    tenancy = null;
+    Exception failure = null;
+    try {
+      publication.begin();
+    } catch (IOException | RuntimeException e) {
+      failure = e;
+    }
+    boolean published = settle(publication, held);
+    leave(held, published ? publication.journal().newFiles() : List.of());
+    if (!published) {
+      throw new IOException(failure);
+    }
+  }
+
+  /** A cancelled query must still end in one state or the other. */
+  private boolean settle(Publication publication, Tenancy held) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      try {
+        return publication.settle();
+      } catch (IOException | RuntimeException e) {
+        LOG.warn("Trying once more to settle {}: {}", target, e.toString());
+        return publication.settle();
+      }
+    } catch (IOException | RuntimeException e) {
+      held.abandon();
+      throw new GpextException(
+          String.format(
+              "Publishing to %1$s stopped midway: %2$s. Nothing is lost. The next write there will"
+                  + " finish or undo it, and so will: gpext recover %1$s",
+              target, e),
+          e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** The outcome is decided by now, so trouble here is no reason to fail the job. */
+  private void leave(Tenancy held, List<StagedFile> published) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      held.leave(published);
+      FileSystem fileSystem = export.storage().fileSystem(target);
+      if (madeTarget
+          && published.isEmpty()
+          && fileSystem.exists(target)
+          && fileSystem.listStatus(target).length == 0) {
+        fileSystem.delete(target, false);
+      }
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("Cannot clear up in {}; run gpext recover on it: {}", target, e.toString());
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private GpextException failure(IOException cause) {
+    return new GpextException(
+        "Cannot write to " + target + ", which is unchanged: " + cause.getMessage(), cause);
+  }
+}

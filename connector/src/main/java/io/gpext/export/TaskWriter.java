@@ -1,0 +1,146 @@
+package io.gpext.export;
+
+import io.gpext.error.GpextException;
+import io.gpext.format.Encoder;
+import io.gpext.spark.Projections;
+import io.gpext.spark.Tasks;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DataWriter;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stages the files of one task attempt. Rows arrive sorted by partition, so one file is open at a
+ * time. Only files that reach the driver in a {@link Staged} message are ever published.
+ */
+final class TaskWriter implements DataWriter<InternalRow> {
+  private static final String STAGED_PREFIX = "_attempt-";
+
+  private final Export export;
+  private final Staging staging;
+  private final int task;
+  private final long attempt;
+  private final Encoder.Files files;
+  private final boolean partitioned;
+  private final UnaryOperator<InternalRow> partitionValues;
+  private final UnaryOperator<InternalRow> fileValues;
+  private final Function<InternalRow, String> directories;
+  private final List<StagedFile> staged = new ArrayList<>();
+  private @Nullable InternalRow partition;
+  private String directory = "";
+  private @Nullable Open open;
+  private long rows;
+  private long bytes;
+
+  private record Open(Staging.Pending pending, FSDataOutputStream counted, Encoder.File file) {}
+
+  record Factory(Export export, JobId job) implements DataWriterFactory {
+    @Override
+    public DataWriter<InternalRow> createWriter(int task, long attempt) {
+      try {
+        return new TaskWriter(export, export.staging(job), task, attempt);
+      } catch (IOException e) {
+        throw new GpextException("Cannot write to " + export.target() + ": " + e, e);
+      }
+    }
+  }
+
+  record Staged(List<StagedFile> files) implements WriterCommitMessage {}
+
+  TaskWriter(Export export, Staging staging, int task, long attempt) {
+    this.export = export;
+    this.staging = staging;
+    this.task = task;
+    this.attempt = attempt;
+    files = export.encoder().start();
+    Partitioner partitioner = export.partitioner();
+    partitioned = !partitioner.partitionColumns().isEmpty();
+    partitionValues = Projections.of(partitioner.columns(), partitioner.partitionColumns());
+    fileValues = Projections.of(partitioner.columns(), List.of(partitioner.inFiles().fieldNames()));
+    directories = partitioner.directories();
+  }
+
+  static boolean isStagedName(String name) {
+    return name.startsWith(STAGED_PREFIX);
+  }
+
+  @Override
+  public void write(InternalRow row) throws IOException {
+    InternalRow values = row;
+    if (partitioned) {
+      enterPartition(partitionValues.apply(row));
+      values = fileValues.apply(row);
+    }
+    if (open == null || !open.file().write(values)) {
+      startFile().write(values);
+    }
+    rows++;
+  }
+
+  /** Stages a file that has no rows. */
+  List<StagedFile> writeEmptyFile(String inDirectory) throws IOException {
+    directory = inDirectory;
+    startFile();
+    finishFile();
+    return staged;
+  }
+
+  @Override
+  public WriterCommitMessage commit() throws IOException {
+    finishFile();
+    Tasks.addOutput(rows, bytes);
+    return new Staged(staged);
+  }
+
+  /** The driver removes the finished files with the job's directory. */
+  @Override
+  public void abort() throws IOException {
+    if (open != null) {
+      open.pending().discard();
+      open = null;
+    }
+  }
+
+  @Override
+  public void close() {}
+
+  private void enterPartition(InternalRow values) throws IOException {
+    if (!values.equals(partition)) {
+      finishFile();
+      partition = values.copy();
+      directory = directories.apply(values);
+    }
+  }
+
+  private Encoder.File startFile() throws IOException {
+    finishFile();
+    String name =
+        export.names().name(staging.job, task, staged.size(), export.encoder().extension());
+    Staging.Pending pending =
+        staging.create(directory + name, STAGED_PREFIX + attempt + "-" + staged.size());
+    FSDataOutputStream counted = new FSDataOutputStream(pending.stream(), null);
+    try {
+      open = new Open(pending, counted, files.open(counted));
+    } catch (IOException | RuntimeException e) {
+      pending.discard();
+      throw e;
+    }
+    return open.file();
+  }
+
+  private void finishFile() throws IOException {
+    if (open != null) {
+      open.file().close();
+      bytes += open.counted().getPos();
+      staged.add(open.pending().staged());
+      open = null;
+    }
+  }
+}

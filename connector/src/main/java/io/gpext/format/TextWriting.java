@@ -1,0 +1,40 @@
+package io.gpext.format;
+
+import io.gpext.location.Compression;
+import io.gpext.record.Layout;
+import io.gpext.record.Newline;
+import io.gpext.value.Spelling;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * All that a task needs to write text files.
+ *
+ * @param layout how the files would be read, which decides what needs protection
+ * @param forceQuoted the columns that are quoted unless NULL
+ */
+record TextWriting(
+    Layout layout,
+    Spelling spelling,
+    StructType columns,
+    byte[] nullMarker,
+    List<String> forceQuoted,
+    boolean trimsLeading,
+    boolean trimsTrailing,
+    boolean byteOrderMark,
+    Compression compression,
+    String extension,
+    long maxFileSize)
+    implements Encoder {
+
+  byte[] terminator() {
+    return Objects.requireNonNullElse(layout.newline(), Newline.LF_OR_CRLF).bytes();
+  }
+
+  @Override
+  public Files start() {
+    RowPrinter printer = new RowPrinter(this);
+    return out -> new TextOutput(this, printer, out);
+  }
+}

@@ -1,0 +1,170 @@
+package io.gpext.source;
+
+import static io.gpext.export.ExportOptions.DISTRIBUTED_BY;
+import static io.gpext.export.ExportOptions.MAX_FILE_SIZE;
+import static io.gpext.export.ExportOptions.SINGLE_FILE;
+
+import io.gpext.error.GpextException;
+import io.gpext.export.Export;
+import io.gpext.export.ExportJob;
+import io.gpext.export.FileNames;
+import io.gpext.export.Partitioner;
+import io.gpext.export.Replacement;
+import io.gpext.format.BinaryFormat;
+import io.gpext.format.Encoder;
+import io.gpext.format.Format;
+import io.gpext.format.TextFormat;
+import io.gpext.format.WriteOptions;
+import io.gpext.location.Compression;
+import io.gpext.location.FileFinder.Found;
+import io.gpext.location.LocationOptions;
+import io.gpext.location.PartitionColumns;
+import io.gpext.location.Storage;
+import io.gpext.option.Options;
+import io.gpext.spark.SparkTypes;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.connector.distributions.Distribution;
+import org.apache.spark.sql.connector.distributions.Distributions;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.connector.expressions.SortDirection;
+import org.apache.spark.sql.connector.expressions.SortOrder;
+import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
+import org.apache.spark.sql.types.StructType;
+
+/** One write to a directory, with its options checked. Nothing is touched until it runs. */
+final class FileWrite implements RequiresDistributionAndOrdering {
+  private static final long DEFAULT_MAX_FILE_SIZE = 1024 * 1024 * 1024;
+
+  private final Options options;
+  private final Export export;
+  private final ExportJob job;
+  private final List<String> distributedBy;
+
+  FileWrite(TableSpec spec, Partitioner partitioner, Replacement replacement) {
+    options = spec.options();
+    Storage storage = spec.storage();
+    Path target = storage.resolve(onlyDirectory(options));
+    FileNames names = FileNames.of(options);
+    boolean replacesAll = replacement.equals(new Replacement(Replacement.Kind.OVERWRITE));
+    if (replacement.overwrites()) {
+      LocationOptions.FILE_FILTERS.forEach(
+          filter -> options.refuse(filter, "leaves out files that an overwrite would delete"));
+    }
+    boolean joinsOthers =
+        names.prefix() == null
+            && !replacesAll
+            && replacement.kind() != Replacement.Kind.ERROR_IF_EXISTS
+            && replacement.kind() != Replacement.Kind.IGNORE;
+    List<Found> existing = joinsOthers ? spec.peekAtFiles(storage) : List.of();
+    requireSameDirectories(existing, partitioner, target);
+    Format format = format(existing, names, target);
+    export =
+        new Export(
+            storage,
+            target.toUri(),
+            names,
+            partitioner,
+            encoder(spec, format, storage, partitioner.inFiles(), names));
+    job = new ExportJob(export, replacement);
+    distributedBy =
+        SparkTypes.resolve(
+            partitioner.columns(), options.get(DISTRIBUTED_BY, List.of()), "distributedBy");
+  }
+
+  private static String onlyDirectory(Options options) {
+    List<String> locations = LocationOptions.locations(options);
+    if (locations.size() > 1 || locations.get(0).matches("(?s).*[*?{].*")) {
+      throw new GpextException(
+          "Cannot write to " + locations + ". Name one directory, without wildcards.");
+    }
+    return locations.get(0);
+  }
+
+  /** Files at mixed depths would make the directory unreadable. */
+  private static void requireSameDirectories(
+      List<Found> existing, Partitioner partitioner, Path target) {
+    List<String> found = PartitionColumns.namesIn(existing);
+    String wanted = partitioner.partitionColumns().toString();
+    if (!existing.isEmpty() && !found.toString().equalsIgnoreCase(wanted)) {
+      throw new GpextException(
+          String.format(
+              "%s is partitioned by %s, but this write by %s. Use partitionBy to match it.",
+              target, found, wanted));
+    }
+  }
+
+  /** The files that are there tell the format, or else the name of the file or directory. */
+  private Format format(List<Found> existing, FileNames names, Path target) {
+    List<String> telling =
+        existing.isEmpty()
+            ? List.of(names.exact() ? String.valueOf(names.prefix()) : target.getName())
+            : TableSpec.namesOf(existing);
+    return Format.of(options, telling);
+  }
+
+  private Encoder encoder(
+      TableSpec spec, Format format, Storage storage, StructType columns, FileNames names) {
+    long maxFileSize =
+        options.get(
+            MAX_FILE_SIZE,
+            options.get(SINGLE_FILE, false) ? Long.MAX_VALUE : DEFAULT_MAX_FILE_SIZE);
+    if (format.isBinary()) {
+      return new BinaryFormat(format, options, storage, spec.session())
+          .encoder(columns, maxFileSize);
+    }
+    Compression byName = Compression.of(names.exact() ? String.valueOf(names.prefix()) : "");
+    Compression compression = options.get(WriteOptions.COMPRESSION, byName);
+    if (names.exact() && compression != byName) {
+      throw new GpextException(
+          "Readers tell compression by a file's extension, and that of "
+              + names.prefix()
+              + " does not match. Change fileName or compression.");
+    }
+    return new TextFormat(format, options, spec.settings())
+        .encoder(columns, compression, maxFileSize);
+  }
+
+  @Override
+  public ExportJob toBatch() {
+    return job;
+  }
+
+  @Override
+  public Distribution requiredDistribution() {
+    return distributedBy.isEmpty() || isArranged()
+        ? Distributions.unspecified()
+        : Distributions.clustered(
+            distributedBy.stream().map(FileWrite::column).toArray(Expression[]::new));
+  }
+
+  @Override
+  public SortOrder[] requiredOrdering() {
+    Stream<String> columns =
+        isArranged() ? Stream.empty() : export.partitioner().partitionColumns().stream();
+    return columns
+        .map(name -> Expressions.sort(column(name), SortDirection.ASCENDING))
+        .toArray(SortOrder[]::new);
+  }
+
+  /** For one writer that keeps the query's order, {@link Saves} has arranged the rows already. */
+  private boolean isArranged() {
+    return options.get(SINGLE_FILE, false);
+  }
+
+  private static Expression column(String name) {
+    return Expressions.column(SparkTypes.quote(name));
+  }
+
+  @Override
+  public String description() {
+    return "gpext " + export.target();
+  }
+
+  @Override
+  public String toString() {
+    return description();
+  }
+}

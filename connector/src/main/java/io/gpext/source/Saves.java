@@ -1,0 +1,105 @@
+package io.gpext.source;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.monotonically_increasing_id;
+
+import io.gpext.export.ExportOptions;
+import io.gpext.spark.SparkTypes;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Runs a write that Spark handed over as a DataFrame. Spark gives a V2 table only two of the four
+ * save modes, so gpext takes them through V1, and then has Spark run the prepared V2 write.
+ */
+final class Saves {
+  private static final String TICKET = "gpext.ticket";
+  private static final Map<String, Table> WAITING = new ConcurrentHashMap<>();
+
+  private Saves() {}
+
+  static void run(
+      TableSpec spec, FileWrite write, Dataset<Row> data, List<String> partitionColumns) {
+    if (!write.toBatch().isWanted()) {
+      return;
+    }
+    boolean single = spec.options().get(ExportOptions.SINGLE_FILE, false);
+    Dataset<Row> rows = single ? inOneTask(data, partitionColumns) : data;
+    String ticket = UUID.randomUUID().toString();
+    WAITING.put(ticket, new Prepared(write, rows.schema().asNullable()));
+    try {
+      rows.write()
+          .format(GpextSource.class.getName())
+          .option(TICKET, ticket)
+          .mode(SaveMode.Append)
+          .save();
+    } finally {
+      WAITING.remove(ticket);
+    }
+  }
+
+  /** The table for Spark's second call, if this is one. */
+  static Optional<Table> redeem(Map<String, String> properties) {
+    return Optional.ofNullable(properties.get(TICKET)).map(WAITING::get);
+  }
+
+  /** Unlike a shuffle, coalescing keeps the rows' order. */
+  private static Dataset<Row> inOneTask(Dataset<Row> data, List<String> partitionColumns) {
+    if (partitionColumns.isEmpty()) {
+      return data.coalesce(1);
+    }
+    String position = "position-" + UUID.randomUUID();
+    Column[] order =
+        Stream.concat(partitionColumns.stream(), Stream.of(position))
+            .map(name -> col(SparkTypes.quote(name)))
+            .toArray(Column[]::new);
+    return data.coalesce(1)
+        .withColumn(position, monotonically_increasing_id())
+        .sortWithinPartitions(order)
+        .drop(position);
+  }
+
+  private record Prepared(FileWrite write, StructType fields) implements SupportsWrite {
+    @Override
+    public String name() {
+      return write.description();
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // Its successor is derived from it.
+    public StructType schema() {
+      return fields;
+    }
+
+    @Override
+    public Set<TableCapability> capabilities() {
+      return Set.of(TableCapability.BATCH_WRITE);
+    }
+
+    @Override
+    public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+      return new WriteBuilder() {
+        @Override
+        public Write build() {
+          return write;
+        }
+      };
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package io.gpext.value;
+
+import io.gpext.error.GpextException;
+import io.gpext.spark.SparkText;
+import io.gpext.spark.SparkTypes;
+import java.util.HexFormat;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.ByteType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.types.LongType;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.ShortType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+
+/** Picks the printer for a type. */
+public final class Printers {
+  /** Every byte that a number, boolean, date or timestamp is printed with, short of a pattern. */
+  private static final String SCALAR_ALPHABET = "0123456789+-.: BCTZEeNaInfitytruls";
+
+  private Printers() {}
+
+  /**
+   * A printer for one thread.
+   *
+   * @throws GpextException if the type has no text form
+   */
+  public static ValuePrinter of(DataType type, Spelling spelling) {
+    if (type instanceof StringType) {
+      return (row, index, out) -> out.put(row.getUTF8String(index));
+    } else if (type instanceof LongType) {
+      return (row, index, out) -> out.putLong(row.getLong(index));
+    } else if (type instanceof IntegerType) {
+      return (row, index, out) -> out.putLong(row.getInt(index));
+    } else if (type instanceof ShortType) {
+      return (row, index, out) -> out.putLong(row.getShort(index));
+    } else if (type instanceof ByteType) {
+      return (row, index, out) -> out.putLong(row.getByte(index));
+    } else if (type instanceof DoubleType || type instanceof FloatType) {
+      return new FloatPrinter(type instanceof FloatType, spelling);
+    } else if (type instanceof DecimalType decimal) {
+      return decimal(decimal.precision(), decimal.scale(), spelling.decimalSeparator());
+    } else if (type instanceof BooleanType) {
+      String yes = spelling.abbreviatesBooleans() ? "t" : "true";
+      String no = spelling.abbreviatesBooleans() ? "f" : "false";
+      return (row, index, out) -> out.put(row.getBoolean(index) ? yes : no);
+    } else if (type instanceof DateType) {
+      return date(spelling);
+    } else if (type instanceof TimestampType || type instanceof TimestampNTZType) {
+      return timestamp(type instanceof TimestampType, spelling);
+    }
+    return objectPrinter(type, spelling);
+  }
+
+  /** Whether the type's text can hold one of these bytes. If not, a writer need not look. */
+  public static boolean mayPrintAny(DataType type, Spelling spelling, int[] bytes) {
+    boolean plain =
+        Parsers.of(type, spelling) instanceof ValueParser.ToLong
+            && spelling.dateFormat() == null
+            && spelling.timestampFormat() == null
+            && spelling.timestampNtzFormat() == null
+            && spelling.floatWords().isEmpty();
+    String alphabet = SCALAR_ALPHABET + spelling.decimalSeparator();
+    return !plain || IntStream.of(bytes).anyMatch(b -> alphabet.indexOf(b) >= 0);
+  }
+
+  private static ValuePrinter decimal(int precision, int scale, char point) {
+    if (precision > Decimal.MAX_LONG_DIGITS()) {
+      return (row, index, out) ->
+          out.put(
+              row.getDecimal(index, precision, scale)
+                  .toJavaBigDecimal()
+                  .setScale(scale)
+                  .toPlainString()
+                  .replace('.', point));
+    }
+    return (row, index, out) -> {
+      long unscaled = SparkTypes.unscaled(row, index, precision, scale);
+      if (unscaled < 0) {
+        out.put('-');
+      }
+      out.putDigits(Math.abs(unscaled), scale + 1);
+      if (scale > 0) {
+        out.insertBeforeLast(scale, point);
+      }
+    };
+  }
+
+  private static ValuePrinter date(Spelling spelling) {
+    if (spelling.dateFormat() != null || spelling.sparks()) {
+      IntFunction<String> formatter = SparkText.datePrinter(spelling.dateFormat());
+      return (row, index, out) -> out.put(formatter.apply(row.getInt(index)));
+    }
+    TimePrinter printer = new TimePrinter(null);
+    return (row, index, out) -> printer.printDate(row.getInt(index), out);
+  }
+
+  private static ValuePrinter timestamp(boolean zoned, Spelling spelling) {
+    String pattern = zoned ? spelling.timestampFormat() : spelling.timestampNtzFormat();
+    if (pattern != null || spelling.sparks()) {
+      LongFunction<String> formatter = SparkText.timestampPrinter(pattern, spelling.zone(), zoned);
+      return (row, index, out) -> out.put(formatter.apply(row.getLong(index)));
+    }
+    TimePrinter printer = new TimePrinter(zoned ? spelling.zone() : null);
+    return (row, index, out) -> printer.printTimestamp(row.getLong(index), out);
+  }
+
+  private static ValuePrinter objectPrinter(DataType type, Spelling spelling) {
+    if (type instanceof BinaryType) {
+      return spelling.sparks()
+          ? (row, index, out) -> out.put(row.getBinary(index))
+          : (row, index, out) -> out.put("\\x" + HexFormat.of().formatHex(row.getBinary(index)));
+    } else if (type instanceof NullType) {
+      return (row, index, out) -> {};
+    } else if (type instanceof ArrayType array && !SparkTypes.isNested(array.elementType())) {
+      return new ArrayPrinter(of(array.elementType(), spelling));
+    }
+    Function<Object, String> printer =
+        SparkTypes.isNested(type)
+            ? SparkText.jsonPrinter(type, spelling.zone())
+            : SparkText.castPrinter(type, spelling.zone());
+    return (row, index, out) -> out.put(printer.apply(row.get(index, type)));
+  }
+}

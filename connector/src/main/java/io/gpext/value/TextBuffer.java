@@ -1,0 +1,111 @@
+package io.gpext.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpext.record.Bytes;
+import java.util.Arrays;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** UTF-8 text that values are printed to. It is always followed by {@link Bytes#PADDING}. */
+public final class TextBuffer {
+  private byte[] bytes = new byte[1024];
+  private int length;
+
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  public int length() {
+    return length;
+  }
+
+  public void truncate(int newLength) {
+    length = newLength;
+  }
+
+  public void put(int b) {
+    reserve(1);
+    bytes[length++] = (byte) b;
+  }
+
+  public void put(byte[] more) {
+    if (more.length == 1) {
+      put(more[0]);
+    } else {
+      put(more, 0, more.length);
+    }
+  }
+
+  public void put(byte[] more, int from, int to) {
+    reserve(to - from);
+    System.arraycopy(more, from, bytes, length, to - from);
+    length += to - from;
+  }
+
+  public void put(String more) {
+    put(more.getBytes(UTF_8));
+  }
+
+  public void put(UTF8String more) {
+    if (more.getBaseObject() instanceof byte[] base) {
+      int from = (int) (more.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET);
+      put(base, from, from + more.numBytes());
+    } else {
+      reserve(more.numBytes());
+      more.writeToMemory(bytes, Platform.BYTE_ARRAY_OFFSET + (long) length);
+      length += more.numBytes();
+    }
+  }
+
+  /** Moves the text from a position on into another buffer, which is emptied first. */
+  public void moveTail(int from, TextBuffer other) {
+    other.length = 0;
+    other.put(bytes, from, length);
+    length = from;
+  }
+
+  void insertBeforeLast(int count, int b) {
+    put(b);
+    for (int at = length - 1; at >= length - count; at--) {
+      bytes[at] = bytes[at - 1];
+    }
+    bytes[length - count - 1] = (byte) b;
+  }
+
+  void putLong(long value) {
+    if (value == Long.MIN_VALUE) {
+      put(Long.toString(value));
+      return;
+    }
+    if (value < 0) {
+      put('-');
+    }
+    putDigits(Math.abs(value), 1);
+  }
+
+  /** A number that is not negative, with zeros in front up to {@code leastDigits}. */
+  void putDigits(long value, int leastDigits) {
+    if (value >= 100_000_000 || leastDigits > Long.BYTES) {
+      putDigits(value / 100_000_000, Math.max(1, leastDigits - Long.BYTES));
+      putWord(Digits.spread(value % 100_000_000) | Digits.ZEROS, Long.BYTES);
+      return;
+    }
+    long digits = Digits.spread(value);
+    int skipped = Math.min(Long.numberOfTrailingZeros(digits) >>> 3, Long.BYTES - leastDigits);
+    putWord((digits | Digits.ZEROS) >>> (skipped * Byte.SIZE), Long.BYTES - skipped);
+  }
+
+  /** The first {@code count} bytes of a word. */
+  void putWord(long word, int count) {
+    reserve(count);
+    Bytes.putWord(bytes, length, word);
+    length += count;
+  }
+
+  private void reserve(int more) {
+    if (bytes.length - Bytes.PADDING - length < more) {
+      bytes = Arrays.copyOf(bytes, Math.toIntExact((length + (long) more) * 3 / 2 + Bytes.PADDING));
+    }
+  }
+}

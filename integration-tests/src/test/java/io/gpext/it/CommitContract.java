@@ -1,0 +1,253 @@
+package io.gpext.it;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.udf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.gpext.Gpext;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** All or nothing, on each kind of file system. */
+abstract class CommitContract extends SparkTest {
+  private static final List<String> OLD = List.of("1", "2");
+  private static final List<String> NEW = List.of("3", "4");
+  private static final Semaphore ARRIVED = new Semaphore(0);
+  private static final Semaphore RELEASED = new Semaphore(0);
+
+  String target;
+  private FileSystem fileSystem;
+
+  /** A directory to write under. */
+  abstract String root();
+
+  /** What Hadoop needs to reach it. */
+  abstract Map<String, String> settings();
+
+  @BeforeEach
+  void connect() throws IOException {
+    target = root() + "/" + UUID.randomUUID();
+    Configuration configuration = new Configuration();
+    settings().forEach(configuration::set);
+    fileSystem = FileSystem.newInstance(URI.create(target), configuration);
+  }
+
+  @AfterEach
+  void disconnect() throws IOException {
+    FaultyFileSystem.sabotage((number, change) -> {});
+    fileSystem.close();
+  }
+
+  Map<String, String> access() {
+    Map<String, String> options = new HashMap<>();
+    settings().forEach((key, value) -> options.put("hadoop." + key, value));
+    return options;
+  }
+
+  DataFrameWriter<Row> faultyWriter(Dataset<Row> rows, String... options) {
+    String implementation = "hadoop.fs." + URI.create(target).getScheme() + ".impl";
+    return writer(rows, options)
+        .options(access())
+        .option(implementation, FaultyFileSystem.class.getName());
+  }
+
+  Dataset<Row> ids(long from, long to) {
+    return spark.range(from, to, 1, 2).toDF();
+  }
+
+  List<String> written() {
+    return rows(reader("id BIGINT").options(access()).load(target).select("id")).stream()
+        .sorted()
+        .toList();
+  }
+
+  List<String> names() throws IOException {
+    List<String> names = new ArrayList<>();
+    for (FileStatus status : fileSystem.listStatus(new Path(target))) {
+      names.add(status.getPath().getName());
+    }
+    return names;
+  }
+
+  void assertClean() throws Exception {
+    assertThat(names()).contains("_SUCCESS").noneMatch(name -> name.startsWith("_gpext"));
+  }
+
+  /** A lasting fault stands for the driver's death: nothing that it tries afterwards has effect. */
+  @ParameterizedTest
+  @CsvSource({"false, partitions", "true, partitions", "false, exact name", "true, exact name"})
+  void aFaultAtAnyStepLeavesTheOldRowsOrTheNew(boolean lasting, String layout) throws Exception {
+    overwrite(1, layout);
+    for (int step = 1; ; step++) {
+      int struck = step;
+      FaultyFileSystem.sabotage(
+          (number, change) -> {
+            if (number == struck || (lasting && number > struck)) {
+              throw new IOException("Injected before " + change);
+            }
+          });
+      Throwable failure = catchThrowable(() -> overwrite(3, layout));
+      boolean reached = FaultyFileSystem.changes() >= step;
+      FaultyFileSystem.sabotage((number, change) -> {});
+
+      boolean halfway = names().stream().anyMatch(name -> name.endsWith(".publishing"));
+      List<String> seen = halfway ? null : written();
+      assertThat(halfway && !lasting && failure != null)
+          .as("stuck after one fault, at step %d", step)
+          .isFalse();
+      Gpext.recover(spark, target, access());
+
+      List<String> settled = written();
+      assertThat(settled)
+          .as("step %d", step)
+          .isIn(failure == null ? List.of(NEW) : halfway ? List.of(OLD, NEW) : List.of(OLD));
+      assertThat(seen).as("step %d", step).isIn(null, settled);
+      assertClean();
+      if (!reached) {
+        assertThat(step).isGreaterThan(8);
+        return;
+      }
+      if (settled.equals(NEW)) {
+        overwrite(1, layout);
+      }
+    }
+  }
+
+  private void overwrite(long first, String layout) {
+    Dataset<Row> rows = ids(first, first + 2);
+    DataFrameWriter<Row> writer =
+        layout.equals("partitions")
+            ? faultyWriter(rows.selectExpr("id", "id % 3 p")).partitionBy("p")
+            : faultyWriter(rows, "singleFile=true", "fileName=ids.csv");
+    writer.mode("overwrite").save(target);
+  }
+
+  @Test
+  void theMarkerGoesFirstAndComesLast() {
+    overwrite(1, "partitions");
+    List<String> changes = new CopyOnWriteArrayList<>();
+    FaultyFileSystem.sabotage((number, change) -> changes.add(change));
+    overwrite(3, "partitions");
+
+    changes.removeIf(
+        change -> !change.matches("(rename|complete) .*|(create|delete) .*/(_SUCCESS|part-.*)"));
+    assertThat(changes)
+        .hasSizeGreaterThan(4)
+        .first()
+        .isEqualTo("delete " + new Path(target, "_SUCCESS"));
+    assertThat(changes).last().isEqualTo("create " + new Path(target, "_SUCCESS"));
+  }
+
+  @Test
+  void aFailedJobLeavesNothingAndARetriedTaskNoDuplicate() throws Exception {
+    overwrite(1, "partitions");
+    List<String> before = names();
+    assertThatThrownBy(
+            () ->
+                faultyWriter(ids(3, 9).where("assert_true(id != 7) IS NULL"), "maxFileSize=1")
+                    .mode("overwrite")
+                    .save(target))
+        .hasStackTraceContaining("is not true");
+    assertThat(names()).isEqualTo(before);
+    assertThat(written()).isEqualTo(OLD);
+
+    faultyWriter(
+            ids(3, 9).where(Faults.onFirstAttempt(Faults.Kind.THROW, "id % 3 = 2")),
+            "maxFileSize=1")
+        .mode("overwrite")
+        .save(target);
+    assertThat(written()).containsExactly("3", "4", "5", "6", "7", "8");
+    assertClean();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aJobThatIsStillWritingIsUnseenAndUndisturbed(boolean cancelled) throws Exception {
+    UDF1<Long, Boolean> hold =
+        id -> {
+          if (id == 4) {
+            ARRIVED.release();
+            RELEASED.acquire();
+          }
+          return true;
+        };
+    Dataset<Row> held =
+        spark
+            .range(2, 5, 1, 1)
+            .toDF()
+            .where(udf(hold, DataTypes.BooleanType).asNondeterministic().apply(col("id")));
+    CompletableFuture<Void> slow =
+        CompletableFuture.runAsync(
+            () -> {
+              spark.sparkContext().setJobGroup("slow", "", true);
+              faultyWriter(held, "maxFileSize=1").mode("append").save(target);
+            });
+    ARRIVED.acquire();
+    faultyWriter(ids(1, 2)).mode("append").save(target);
+
+    assertThat(Gpext.recover(spark, target, access()))
+        .singleElement()
+        .asString()
+        .contains("may be running");
+    assertThat(written()).containsExactly("1");
+    assertThat(rows(spark.read().options(settings()).csv(target + "/*"))).containsExactly("1");
+    if (cancelled) {
+      spark.sparkContext().cancelJobGroup("slow");
+      assertThatThrownBy(slow::join).hasStackTraceContaining("cancelled");
+    } else {
+      RELEASED.release();
+      slow.join();
+    }
+    assertThat(written()).isEqualTo(cancelled ? List.of("1") : List.of("1", "2", "3", "4"));
+    assertClean();
+  }
+
+  @Test
+  void appendsAtTheSameMomentAllSucceed() throws Exception {
+    List<Thread> jobs = new ArrayList<>();
+    for (int id = 1; id <= 4; id++) {
+      DataFrameWriter<Row> writer = faultyWriter(ids(id, id + 1)).mode("append");
+      jobs.add(new Thread(() -> writer.save(target)));
+    }
+    jobs.forEach(Thread::start);
+    for (Thread job : jobs) {
+      job.join();
+    }
+    assertThat(written()).containsExactly("1", "2", "3", "4");
+    assertClean();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"csv", "parquet", "orc", "avro"})
+  void everyFormatGoesThereAndBackWithTheTablesOwnAccess(String format) {
+    writer(ids(1, 3), "format=" + format).options(access()).save(target);
+    assertThat(written()).isEqualTo(OLD);
+    writer(ids(0, 0), "format=" + format).options(access()).mode("overwrite").save(target);
+    assertThat(written()).isEmpty();
+  }
+}

@@ -1,0 +1,85 @@
+package io.gpext.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpext.benchmarks.S3Server;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The commit contract on an S3 server, and what is particular to S3. */
+class S3Test extends CommitContract {
+  private static S3Server server;
+
+  @BeforeAll
+  static void startServer(@TempDir Path directory) throws Exception {
+    server = new S3Server(directory);
+  }
+
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  @Override
+  String root() {
+    return "s3a://" + S3Server.BUCKET;
+  }
+
+  @Override
+  Map<String, String> settings() {
+    return server.settings();
+  }
+
+  @Override
+  void assertClean() throws Exception {
+    super.assertClean();
+    assertThat(server.request("GET", "/" + S3Server.BUCKET + "?uploads"))
+        .doesNotContain(target.substring(root().length() + 1));
+  }
+
+  @Test
+  void aLargeFileIsUploadedInPartsAndNeverRenamed() {
+    List<String> changes = new CopyOnWriteArrayList<>();
+    FaultyFileSystem.sabotage((number, change) -> changes.add(change.split(" ")[0]));
+    faultyWriter(ids(0, 20_000).selectExpr("id", "repeat('x', 1000) s"), "singleFile=true")
+        .save(target);
+
+    assertThat(changes).doesNotContain("rename").filteredOn("putPart"::equals).hasSize(3);
+    assertThat(
+            rows(
+                reader("id INT, s STRING")
+                    .options(access())
+                    .load(target.replace("s3a:", "s3:"))
+                    .selectExpr("sum(id)", "sum(length(s))")))
+        .containsExactly("199990000|20000000");
+  }
+
+  @Test
+  void oneTablesKeysNeverServeAnother() {
+    writer(ids(1, 3), "format=parquet").options(access()).save(target);
+    spark.conf().set("fs.s3a.bucket.bucket.secret.key", "credential");
+    assertThat(rows(spark.read().format("gpext").options(access()).load(target))).hasSize(2);
+
+    assertFails(
+            () ->
+                reader("id BIGINT")
+                    .options(access())
+                    .option("hadoop.fs.s3a.secret.key", "wrong")
+                    .load(target)
+                    .count())
+        .contains("403")
+        .doesNotContain("wrong");
+  }
+
+  @Test
+  void aBucketsRootIsNotOverwritten() {
+    assertFails(() -> writer(ids(1, 3)).options(access()).mode("overwrite").save(root() + "/"))
+        .contains("root of a file system");
+  }
+}
