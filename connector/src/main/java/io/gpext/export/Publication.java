@@ -39,10 +39,7 @@ record Publication(Staging staging, Journal journal) {
   }
 
   private void finish() throws IOException {
-    if (staging.isIrreversible(journal)) {
-      Parallel.forEach(journal.newFiles(), staging::reveal);
-    }
-    staging.purge(journal);
+    staging.finish(journal);
     removeEmptyDirectories(journal.oldFiles().stream());
     if (!journal.marker().isEmpty()) {
       staging.touch(staging.inTarget(journal.marker()));

@@ -47,6 +47,11 @@ final class RenameStaging extends Staging {
   }
 
   @Override
+  void discard(StagedFile file) throws IOException {
+    delete(inDirectory(file.staged()), false);
+  }
+
+  @Override
   void setAside(String path, int number) throws IOException {
     move(inTarget(path), aside(number));
   }
@@ -77,9 +82,9 @@ final class RenameStaging extends Staging {
     return false;
   }
 
-  /** They go with the job's directory. */
+  /** The old files go with the job's directory. */
   @Override
-  void purge(Journal journal) {}
+  void finish(Journal journal) {}
 
   private Path aside(int number) {
     return inDirectory("_old-" + number);

@@ -42,13 +42,15 @@ abstract sealed class Staging permits RenameStaging, UploadStaging {
 
   abstract Pending create(String path, String staged) throws IOException;
 
+  abstract void discard(StagedFile file) throws IOException;
+
   /** Hides an old file, if the file system can do that and take it back. */
   abstract void setAside(String path, int number) throws IOException;
 
   /** Undoes {@link #setAside}, if it was done. */
   abstract void bringBack(String path, int number) throws IOException;
 
-  /** Makes a file visible, unless it has been already. */
+  /** Makes a file visible. */
   abstract void reveal(StagedFile file) throws IOException;
 
   /** Undoes {@link #reveal}, if it was done. */
@@ -57,8 +59,8 @@ abstract sealed class Staging permits RenameStaging, UploadStaging {
   /** Whether the job's first change to the target is already one that cannot be taken back. */
   abstract boolean isIrreversible(Journal journal);
 
-  /** Removes for good those old files that were not set aside. */
-  abstract void purge(Journal journal) throws IOException;
+  /** Does what cannot be taken back, such as deleting old files. It can be repeated. */
+  abstract void finish(Journal journal) throws IOException;
 
   /** Removes the job's directory, and all that was staged except {@code published}. */
   void clear(List<StagedFile> published) throws IOException {
@@ -66,6 +68,11 @@ abstract sealed class Staging permits RenameStaging, UploadStaging {
     if (!fileSystem.delete(directory, true) && fileSystem.exists(directory)) {
       delete(directory, true);
     }
+  }
+
+  /** Exists, and is renewed, for as long as the job runs. */
+  Path heartbeat() {
+    return inDirectory("_alive");
   }
 
   Path flag() {

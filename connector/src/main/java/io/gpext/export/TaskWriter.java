@@ -95,16 +95,23 @@ final class TaskWriter implements DataWriter<InternalRow> {
   @Override
   public WriterCommitMessage commit() throws IOException {
     finishFile();
+    if (!staged.isEmpty() && !staging.fileSystem.exists(staging.heartbeat())) {
+      throw new IOException("The job has ended, so nobody would clear up after this task");
+    }
     Tasks.addOutput(rows, bytes);
     return new Staged(staged);
   }
 
-  /** The driver removes the finished files with the job's directory. */
   @Override
   public void abort() throws IOException {
+    // A killed task's interrupt would cut every call to the file system short.
+    Thread.interrupted();
     if (open != null) {
       open.pending().discard();
       open = null;
+    }
+    for (StagedFile file : staged) {
+      staging.discard(file);
     }
   }
 

@@ -28,7 +28,6 @@ import org.slf4j.LoggerFactory;
 final class Tenancy {
   private static final Logger LOG = LoggerFactory.getLogger(Tenancy.class);
 
-  private static final String HEARTBEAT = "_alive";
   private static final Duration BEAT = Duration.ofSeconds(10);
 
   /** A silent publisher holds everyone up, whereas silent staging only takes up room. */
@@ -49,7 +48,7 @@ final class Tenancy {
 
   Tenancy(Staging staging) throws IOException {
     this.staging = staging;
-    staging.touch(staging.inDirectory(HEARTBEAT));
+    staging.touch(staging.heartbeat());
     heart =
         HEARTS.scheduleWithFixedDelay(
             this::beat, BEAT.toSeconds(), BEAT.toSeconds(), TimeUnit.SECONDS);
@@ -96,23 +95,31 @@ final class Tenancy {
 
   /** Removes every trace of a job that has nothing left to finish or undo. */
   void leave(List<StagedFile> published) throws IOException {
-    abandon();
-    endTurn();
-    staging.clear(published);
-    ABANDONED.remove(staging.job);
+    stopHeart();
+    try {
+      endTurn();
+      staging.clear(published);
+    } catch (IOException | RuntimeException e) {
+      abandon();
+      throw e;
+    }
   }
 
   /** Leaves the job's traces for the next writer, or for gpext recover. */
-  synchronized void abandon() {
+  void abandon() {
+    stopHeart();
+    ABANDONED.add(staging.job);
+  }
+
+  private synchronized void stopHeart() {
     left = true;
     heart.cancel(false);
-    ABANDONED.add(staging.job);
   }
 
   private synchronized void beat() {
     try {
       if (!left) {
-        staging.touch(staging.inDirectory(HEARTBEAT));
+        staging.touch(staging.heartbeat());
       }
     } catch (IOException | RuntimeException e) {
       LOG.warn("Cannot mark {} as alive: {}", staging.directory, e.toString());
@@ -144,7 +151,7 @@ final class Tenancy {
   private boolean isSilent(JobId job, Duration silence) throws IOException {
     long now = staging.fileSystem.getFileStatus(staging.flag()).getModificationTime();
     Staging other = other(job);
-    for (Path sign : List.of(other.inDirectory(HEARTBEAT), other.flag(), other.directory)) {
+    for (Path sign : List.of(other.heartbeat(), other.flag(), other.directory)) {
       try {
         return now - staging.fileSystem.getFileStatus(sign).getModificationTime()
             > silence.toMillis();

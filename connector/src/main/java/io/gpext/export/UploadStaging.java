@@ -22,6 +22,8 @@ import org.apache.hadoop.fs.Path;
  * those of failed tasks and dead drivers are aborted.
  */
 final class UploadStaging extends Staging {
+  private static final long NOTE_DELAY_MILLIS = 10_000;
+
   UploadStaging(FileSystem fileSystem, Path target, JobId job) {
     super(fileSystem, target, job);
   }
@@ -57,6 +59,12 @@ final class UploadStaging extends Staging {
   }
 
   @Override
+  void discard(StagedFile file) throws IOException {
+    Upload.abort(fileSystem, inTarget(file.path()), file.upload().get(0));
+    delete(inDirectory(file.staged()), false);
+  }
+
+  @Override
   void setAside(String path, int number) {}
 
   @Override
@@ -64,14 +72,7 @@ final class UploadStaging extends Staging {
 
   @Override
   void reveal(StagedFile file) throws IOException {
-    Path path = inTarget(file.path());
-    try {
-      Upload.complete(fileSystem, path, file.upload());
-    } catch (FileNotFoundException alreadyCompleted) {
-      if (!fileSystem.exists(path)) {
-        throw alreadyCompleted;
-      }
-    }
+    Upload.complete(fileSystem, inTarget(file.path()), file.upload());
   }
 
   @Override
@@ -86,7 +87,10 @@ final class UploadStaging extends Staging {
   }
 
   @Override
-  void purge(Journal journal) throws IOException {
+  void finish(Journal journal) throws IOException {
+    if (isIrreversible(journal)) {
+      Parallel.forEach(journal.newFiles(), this::revealOnce);
+    }
     Parallel.forEach(journal.oldFilesOfOtherNames(), path -> delete(inTarget(path), false));
   }
 
@@ -105,6 +109,23 @@ final class UploadStaging extends Staging {
       Parallel.forEach(notes, this::abort);
     }
     super.clear(published);
+  }
+
+  /** Servers answer a second completion in different ways, so each one is noted. */
+  private void revealOnce(StagedFile file) throws IOException {
+    Path note = inDirectory(file.staged());
+    if (fileSystem.exists(note)) {
+      try {
+        reveal(file);
+      } catch (FileNotFoundException completedButNotYetNoted) {
+        // S3 keeps whole seconds, and dates a file by the start of its upload.
+        long started = fileSystem.getFileStatus(note).getModificationTime() - NOTE_DELAY_MILLIS;
+        if (fileSystem.getFileStatus(inTarget(file.path())).getModificationTime() < started) {
+          throw completedButNotYetNoted;
+        }
+      }
+      delete(note, false);
+    }
   }
 
   private void abort(Path note) throws IOException {

@@ -1,5 +1,7 @@
 package io.gpext.source;
 
+import org.apache.spark.sql.types.DataType;
+
 import io.gpext.error.GpextException;
 import io.gpext.location.LocationOptions;
 import io.gpext.spark.Plans;
@@ -101,6 +103,12 @@ public final class GpextSource
     new FileWriteBuilder(spec, data.schema(), partitionColumns, true)
         .save(data, isForeign && mode == SaveMode.Overwrite ? SaveMode.ErrorIfExists : mode);
     return new V1Relation(context, table);
+  }
+
+  /** Spark 4 asks this before a save. Each format answers for itself, with a remedy. */
+  @SuppressWarnings("MissingOverride") // Spark 3.5 has no such method.
+  public boolean supportsDataType(DataType type) {
+    return true;
   }
 
   private static List<String> partitionColumns(Transform[] partitioning) {

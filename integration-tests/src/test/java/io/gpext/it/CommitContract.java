@@ -107,7 +107,8 @@ abstract class CommitContract extends SparkTest {
       int struck = step;
       FaultyFileSystem.sabotage(
           (number, change) -> {
-            if (number == struck || (lasting && number > struck)) {
+            // Tasks outlive the driver, and abort an upload that they could not leave a note of.
+            if (number == struck || (lasting && number > struck && !change.startsWith("abort"))) {
               throw new IOException("Injected before " + change);
             }
           });
@@ -229,15 +230,12 @@ abstract class CommitContract extends SparkTest {
 
   @Test
   void appendsAtTheSameMomentAllSucceed() throws Exception {
-    List<Thread> jobs = new ArrayList<>();
+    List<CompletableFuture<Void>> jobs = new ArrayList<>();
     for (int id = 1; id <= 4; id++) {
       DataFrameWriter<Row> writer = faultyWriter(ids(id, id + 1)).mode("append");
-      jobs.add(new Thread(() -> writer.save(target)));
+      jobs.add(CompletableFuture.runAsync(() -> writer.save(target), job -> new Thread(job).start()));
     }
-    jobs.forEach(Thread::start);
-    for (Thread job : jobs) {
-      job.join();
-    }
+    jobs.forEach(CompletableFuture::join);
     assertThat(written()).containsExactly("1", "2", "3", "4");
     assertClean();
   }

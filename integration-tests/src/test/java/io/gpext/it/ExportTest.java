@@ -59,7 +59,7 @@ class ExportTest extends SparkTest {
           .sql("VALUES (1, 'a/b', 1), (2, NULL, 1), (3, 'a/b', 2) AS t(id, p, q)")
           .write()
           .format(format)
-          .partitionBy("p", "Q")
+          .partitionBy("p", "q")
           .save(path(format));
       spark
           .sql("VALUES (4, 'a/b', 2), (5, 'x:y', 3) AS t(id, p, q)")

@@ -48,8 +48,11 @@ class SparkDialectTest extends SparkTest {
         .options(options(options.split(" ")))
         .option("dialect", "spark")
         .save(path("ours"));
-    assertThat(rows(spark.read().text(path("ours")).orderBy("value")))
-        .isEqualTo(rows(spark.read().text(path("out")).orderBy("value")));
+    // Spark also quotes a value that it has trimmed, which no reader can tell.
+    String unquoted = "regexp_replace(value, '\"([^\"]+)\"$', '$1') line";
+    Dataset<Row> ours = spark.read().text(path("ours")).selectExpr(unquoted);
+    Dataset<Row> sparks = spark.read().text(path("out")).selectExpr(unquoted);
+    assertThat(rows(ours.exceptAll(sparks).union(sparks.exceptAll(ours)).limit(5))).isEmpty();
 
     assertSameAsSpark(
         path("out"), data.schema().toDDL().replace(" NOT NULL", ""), options.split(" "));
