@@ -1,5 +1,5 @@
 # Sourced by the scripts beside it: builds a module if its sources are newer, then runs it.
-# GPEXT_SPARK=3.5 picks that Spark line; GPEXT_JAVA_OPTS is passed to the JVM.
+# GPEXT_SPARK=3.5 picks that Spark line, GPEXT_CLASSPATH adds jars, and GPEXT_JAVA_OPTS goes to java.
 
 launch() {
   local module=$1 main=$2
@@ -20,5 +20,5 @@ launch() {
 
   # shellcheck disable=SC2086 # The options are meant to be split.
   exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" "@$root/config/spark-jvm.args" ${GPEXT_JAVA_OPTS:-} \
-    -cp "$jar:$(cat "$classpath")" "$main" "$@"
+    -cp "$jar:$(cat "$classpath")${GPEXT_CLASSPATH:+:$GPEXT_CLASSPATH}" "$main" "$@"
 }

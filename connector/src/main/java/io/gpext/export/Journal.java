@@ -59,9 +59,9 @@ record Journal(
     }
   }
 
-  List<String> oldFilesOfOtherNames() {
+  boolean reusesNames() {
     Set<String> reused = newFiles.stream().map(StagedFile::path).collect(Collectors.toSet());
-    return oldFiles.stream().filter(path -> !reused.contains(path)).toList();
+    return oldFiles.stream().anyMatch(reused::contains);
   }
 
   private Stream<String> paths() {

@@ -22,8 +22,6 @@ import org.apache.hadoop.fs.Path;
  * those of failed tasks and dead drivers are aborted.
  */
 final class UploadStaging extends Staging {
-  private static final long NOTE_DELAY_MILLIS = 10_000;
-
   UploadStaging(FileSystem fileSystem, Path target, JobId job) {
     super(fileSystem, target, job);
   }
@@ -83,15 +81,16 @@ final class UploadStaging extends Staging {
   /** Completing an upload destroys an old file of the same name. */
   @Override
   boolean isIrreversible(Journal journal) {
-    return journal.oldFilesOfOtherNames().size() < journal.oldFiles().size();
+    return journal.reusesNames();
   }
 
   @Override
   void finish(Journal journal) throws IOException {
     if (isIrreversible(journal)) {
-      Parallel.forEach(journal.newFiles(), this::revealOnce);
+      replace(journal);
+    } else {
+      Parallel.forEach(journal.oldFiles(), path -> delete(inTarget(path), false));
     }
-    Parallel.forEach(journal.oldFilesOfOtherNames(), path -> delete(inTarget(path), false));
   }
 
   @Override
@@ -111,21 +110,23 @@ final class UploadStaging extends Staging {
     super.clear(published);
   }
 
-  /** Servers answer a second completion in different ways, so each one is noted. */
-  private void revealOnce(StagedFile file) throws IOException {
-    Path note = inDirectory(file.staged());
-    if (fileSystem.exists(note)) {
-      try {
-        reveal(file);
-      } catch (FileNotFoundException completedButNotYetNoted) {
-        // S3 keeps whole seconds, and dates a file by the start of its upload.
-        long started = fileSystem.getFileStatus(note).getModificationTime() - NOTE_DELAY_MILLIS;
-        if (fileSystem.getFileStatus(inTarget(file.path())).getModificationTime() < started) {
-          throw completedButNotYetNoted;
-        }
-      }
-      delete(note, false);
+  /**
+   * Servers answer a second completion in different ways. With the old files gone first, a file's
+   * being there tells that its upload is done.
+   */
+  private void replace(Journal journal) throws IOException {
+    Path cleared = inDirectory("_cleared");
+    if (!fileSystem.exists(cleared)) {
+      Parallel.forEach(journal.oldFiles(), path -> delete(inTarget(path), false));
+      touch(cleared);
     }
+    Parallel.forEach(
+        journal.newFiles(),
+        file -> {
+          if (!fileSystem.exists(inTarget(file.path()))) {
+            reveal(file);
+          }
+        });
   }
 
   private void abort(Path note) throws IOException {

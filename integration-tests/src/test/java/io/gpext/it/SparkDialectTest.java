@@ -48,10 +48,9 @@ class SparkDialectTest extends SparkTest {
         .options(options(options.split(" ")))
         .option("dialect", "spark")
         .save(path("ours"));
-    // Spark also quotes a value that it has trimmed, which no reader can tell.
-    String unquoted = "regexp_replace(value, '\"([^\"]+)\"$', '$1') line";
-    Dataset<Row> ours = spark.read().text(path("ours")).selectExpr(unquoted);
-    Dataset<Row> sparks = spark.read().text(path("out")).selectExpr(unquoted);
+    // Spark also quotes a value that it has trimmed, so compare each field's text, not the bytes.
+    Dataset<Row> ours = spark.read().options(options(options.split(" "))).csv(path("ours"));
+    Dataset<Row> sparks = spark.read().options(options(options.split(" "))).csv(path("out"));
     assertThat(rows(ours.exceptAll(sparks).union(sparks.exceptAll(ours)).limit(5))).isEmpty();
 
     assertSameAsSpark(
