@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -76,7 +77,12 @@ final class ExportBenchmarks {
   }
 
   private static Race write(Stage stage, Table table, String format) throws IOException {
-    return race(stage, table.in(stage), table.shape, format, stage.scratch().toString(), Map.of());
+    Dataset<Row> rows = table.in(stage);
+    Race race = race(stage, rows, table.shape, format, stage.scratch().toString(), Map.of());
+    Runnable scanAlone = () -> rows.write().format("noop").mode("append").save();
+    return stage.peers() && format.equals("csv")
+        ? race.add("scan alone", Executors.callable(scanAlone, "done"))
+        : race;
   }
 
   private static Race writeToS3(Stage stage) throws Exception {

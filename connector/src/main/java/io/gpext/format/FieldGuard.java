@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 final class FieldGuard {
   private static final int SPECIAL = 1;
   private static final int NOT_ASCII = 2;
+  private static final long CONTROL_LIMIT = Bytes.ONES * ' ';
   private static final byte[] END_OF_DATA = {'\\', '.'};
   private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
@@ -20,6 +21,12 @@ final class FieldGuard {
   private final byte[] terminator;
   private final byte[] nullMarker;
   private final boolean onlyColumn;
+
+  // Each special character, eight times over.
+  private final long delimiters;
+  private final long quotesOrEscapes;
+  private final long terminators;
+
   private final byte[] kinds = new byte[256];
   private final TextBuffer value = new TextBuffer();
 
@@ -30,6 +37,9 @@ final class FieldGuard {
     onlyColumn = writing.columns().size() == 1;
     IntStream.rangeClosed(0x80, 0x100).forEach(b -> kinds[b & 0xFF] = NOT_ASCII);
     int delimiter = syntax.delimiter().length == 0 ? Syntax.OFF : syntax.delimiter()[0] & 0xFF;
+    delimiters = Bytes.ONES * (delimiter & 0xFF);
+    quotesOrEscapes = Bytes.ONES * ((syntax.hasQuotes() ? syntax.quote() : syntax.escape()) & 0xFF);
+    terminators = Bytes.ONES * (terminator[0] & 0xFF);
     boolean escapes = !syntax.hasQuotes() && syntax.escape() != Syntax.OFF;
     IntStream.concat(
             IntStream.of('\r', '\n', delimiter, terminator[0] & 0xFF, syntax.quote()),
@@ -48,6 +58,32 @@ final class FieldGuard {
 
   /** Rewrites the field that runs from {@code start} to the buffer's end, if it needs that. */
   void protect(TextBuffer out, int start, boolean isFirst, boolean forceQuote) {
+    byte[] text = out.bytes();
+    int end = out.length();
+    if (isFirst
+        || forceQuote
+        || end - start == nullMarker.length
+        || start == end
+        || mayBeSpecial(text, start, end)) {
+      examine(out, start, isFirst, forceQuote);
+    }
+  }
+
+  /** Looks at a word at a time, and may err on the side of true. */
+  private boolean mayBeSpecial(byte[] text, int start, int end) {
+    long suspects = 0;
+    for (int at = start; at < end; at += Long.BYTES) {
+      long word = Bytes.word(text, at);
+      long found = word | (word - CONTROL_LIMIT);
+      found |= (word ^ delimiters) - Bytes.ONES;
+      found |= (word ^ quotesOrEscapes) - Bytes.ONES;
+      found |= (word ^ terminators) - Bytes.ONES;
+      suspects |= found << (Math.max(0, at + Long.BYTES - end) * Byte.SIZE);
+    }
+    return (suspects & Bytes.HIGH_BITS) != 0;
+  }
+
+  private void examine(TextBuffer out, int start, boolean isFirst, boolean forceQuote) {
     byte[] text = out.bytes();
     int end = out.length();
     int found = 0;
@@ -87,20 +123,13 @@ final class FieldGuard {
   }
 
   private void putQuoted(TextBuffer out) {
-    byte[] text = value.bytes();
-    int piece = 0;
-    out.put(syntax.quote());
-    for (int at = 0; at < value.length(); at++) {
-      if (text[at] == syntax.quote() || text[at] == syntax.escape()) {
-        if (syntax.escape() == Syntax.OFF) {
-          throw new BadValue("holds the quote, and escape is empty");
-        }
-        out.put(text, piece, at);
-        out.put(syntax.escape());
-        piece = at;
-      }
+    if (syntax.escape() == Syntax.OFF
+        && Bytes.indexOf(value.bytes(), 0, value.length(), syntax.quote()) >= 0) {
+      throw new BadValue("holds the quote, and escape is empty");
     }
-    out.put(text, piece, value.length());
+    out.put(syntax.quote());
+    out.putEscaping(
+        value.bytes(), value.length(), syntax.quote(), syntax.escape(), syntax.escape());
     out.put(syntax.quote());
   }
 

@@ -6,6 +6,7 @@ import io.gpext.error.GpextException;
 import io.gpext.error.Messages;
 import io.gpext.record.Bytes;
 import io.gpext.record.Layout;
+import io.gpext.spark.Projections;
 import io.gpext.spark.SparkTypes;
 import io.gpext.value.BadValue;
 import io.gpext.value.Printers;
@@ -14,6 +15,7 @@ import io.gpext.value.ValuePrinter;
 import java.nio.charset.Charset;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructField;
 
 /** Prints rows as the records of a text file, in UTF-8. */
@@ -28,6 +30,7 @@ final class RowPrinter {
   /** False where no value of the column can need protection, as with most numbers. */
   private final boolean[] guarded;
 
+  private final Function<InternalRow, UnsafeRow> toUnsafe;
   private final FieldGuard guard;
   private final byte[] delimiter;
   private final byte[] terminator;
@@ -40,6 +43,7 @@ final class RowPrinter {
     charset = layout.charset();
     columns = writing.columns().fields();
     guard = new FieldGuard(writing);
+    toUnsafe = Projections.toUnsafe(writing.columns());
     delimiter = layout.syntax().delimiter();
     terminator = writing.terminator();
     nullMarker = writing.nullMarker();
@@ -66,7 +70,8 @@ final class RowPrinter {
     }
   }
 
-  void print(InternalRow row, TextBuffer out) {
+  void print(InternalRow given, TextBuffer out) {
+    UnsafeRow row = given instanceof UnsafeRow unsafe ? unsafe : toUnsafe.apply(given);
     for (int i = 0; i < printers.length; i++) {
       if (i > 0) {
         out.put(delimiter);
@@ -76,7 +81,7 @@ final class RowPrinter {
         if (row.isNullAt(i)) {
           printNull(i, out);
         } else {
-          printers[i].print(row, i, out);
+          ValuePrinter.print(printers[i], row, i, out);
           if (guarded[i]) {
             finishField(i, start, out);
           }

@@ -1,7 +1,5 @@
 package io.gpext.source;
 
-import org.apache.spark.sql.types.DataType;
-
 import io.gpext.error.GpextException;
 import io.gpext.location.LocationOptions;
 import io.gpext.spark.Plans;
@@ -26,6 +24,7 @@ import org.apache.spark.sql.sources.CreatableRelationProvider;
 import org.apache.spark.sql.sources.DataSourceRegister;
 import org.apache.spark.sql.sources.RelationProvider;
 import org.apache.spark.sql.sources.SchemaRelationProvider;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 

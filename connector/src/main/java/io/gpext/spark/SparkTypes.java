@@ -8,8 +8,6 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.types.ArrayType;
@@ -77,13 +75,6 @@ public final class SparkTypes {
         || type instanceof MapType
         || type instanceof StructType
         || isVariant(type);
-  }
-
-  /** The digits of a decimal of up to 18, without making an object if the row is Spark's usual. */
-  public static long unscaled(SpecializedGetters row, int index, int precision, int scale) {
-    return row instanceof UnsafeRow unsafe
-        ? unsafe.getLong(index)
-        : row.getDecimal(index, precision, scale).toUnscaledLong();
   }
 
   public static List<Part> partsOf(DataType type) {

@@ -54,7 +54,8 @@ final class Digits {
 
   /** The eight digits of a number below 100,000,000, one to a byte, the first in the lowest. */
   static long spread(long number) {
-    long quads = (number / 10_000) | ((number % 10_000) << 32);
+    long high = (number * 109_951_163) >>> 40;
+    long quads = high | ((number - high * 10_000) << 32);
     long hundreds = ((quads * 10_486) >>> 20) & 0x0000007F0000007FL;
     long pairs = hundreds | ((quads - hundreds * 100) << 16);
     long tens = ((pairs * 103) >>> 10) & 0x000F000F000F000FL;

@@ -25,12 +25,27 @@ final class FloatPrinter implements ValuePrinter {
     } else if (spelling.sparks()) {
       String text = single ? Float.toString((float) value) : Double.toString(value);
       out.put(text.replace('.', spelling.decimalSeparator()));
-    } else {
+    } else if (single || !printIfShort(value, out)) {
       // Java 17's own toString is slower, and sometimes a digit longer.
       respell(
           single ? NumberOutput.toString((float) value, true) : NumberOutput.toString(value, true),
           out);
     }
+  }
+
+  /** Most doubles were typed as short decimals, which one multiplication gets back. */
+  private boolean printIfShort(double value, TextBuffer out) {
+    long millionths = (long) Math.rint(value * 1e6);
+    if (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e9 || millionths / 1e6 != value) {
+      return false;
+    }
+    out.putDecimal(millionths, 6, spelling.decimalSeparator());
+    int end = out.length();
+    while (out.bytes()[end - 1] == '0') {
+      end--;
+    }
+    out.truncate(out.bytes()[end - 1] == spelling.decimalSeparator() ? end - 1 : end);
+    return true;
   }
 
   private String wordFor(double special) {
@@ -44,6 +59,10 @@ final class FloatPrinter implements ValuePrinter {
   /** Takes Java's -12.5 or 1.25E10. */
   private void respell(String java, TextBuffer out) {
     int mark = java.indexOf('E');
+    if (mark < 0 && !single && !java.endsWith(".0")) {
+      out.put(java.replace('.', spelling.decimalSeparator()));
+      return;
+    }
     int end = mark < 0 ? java.length() : mark;
     int from = java.charAt(0) == '-' ? 1 : 0;
     int exponent = java.indexOf('.') - from - 1;

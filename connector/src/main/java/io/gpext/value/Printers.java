@@ -40,11 +40,9 @@ public final class Printers {
    */
   public static ValuePrinter of(DataType type, Spelling spelling) {
     if (type instanceof StringType) {
-      return (row, index, out) -> out.put(row.getUTF8String(index));
-    } else if (type instanceof LongType) {
-      return (row, index, out) -> out.putLong(row.getLong(index));
-    } else if (type instanceof IntegerType) {
-      return (row, index, out) -> out.putLong(row.getInt(index));
+      return new ValuePrinter.Strings();
+    } else if (type instanceof LongType || type instanceof IntegerType) {
+      return new ValuePrinter.Integers(type instanceof LongType);
     } else if (type instanceof ShortType) {
       return (row, index, out) -> out.putLong(row.getShort(index));
     } else if (type instanceof ByteType) {
@@ -87,16 +85,7 @@ public final class Printers {
                   .toPlainString()
                   .replace('.', point));
     }
-    return (row, index, out) -> {
-      long unscaled = SparkTypes.unscaled(row, index, precision, scale);
-      if (unscaled < 0) {
-        out.put('-');
-      }
-      out.putDigits(Math.abs(unscaled), scale + 1);
-      if (scale > 0) {
-        out.insertBeforeLast(scale, point);
-      }
-    };
+    return new ValuePrinter.Decimals(precision, scale, point);
   }
 
   private static ValuePrinter date(Spelling spelling) {
@@ -104,8 +93,7 @@ public final class Printers {
       IntFunction<String> formatter = SparkText.datePrinter(spelling.dateFormat());
       return (row, index, out) -> out.put(formatter.apply(row.getInt(index)));
     }
-    TimePrinter printer = new TimePrinter(null);
-    return (row, index, out) -> printer.printDate(row.getInt(index), out);
+    return new ValuePrinter.Dates();
   }
 
   private static ValuePrinter timestamp(boolean zoned, Spelling spelling) {

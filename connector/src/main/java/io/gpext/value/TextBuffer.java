@@ -65,12 +65,47 @@ public final class TextBuffer {
     length = from;
   }
 
-  void insertBeforeLast(int count, int b) {
-    put(b);
-    for (int at = length - 1; at >= length - count; at--) {
-      bytes[at] = bytes[at - 1];
+  /** Copies from memory that is padded to whole words, as the fields of an UnsafeRow are. */
+  void putPadded(Object base, long offset, int count) {
+    reserve(count);
+    byte[] into = bytes;
+    int start = length;
+    Bytes.putWord(into, start, count == 0 ? 0 : Platform.getLong(base, offset));
+    if (count > Long.BYTES) {
+      Platform.copyMemory(base, offset, into, Platform.BYTE_ARRAY_OFFSET + (long) start, count);
     }
-    bytes[length - count - 1] = (byte) b;
+    length = start + count;
+  }
+
+  /** Appends a range with an escape before each of two bytes. */
+  public void putEscaping(byte[] text, int count, int first, int second, int escape) {
+    reserve(2 * count);
+    byte[] into = bytes;
+    int end = length;
+    for (int at = 0; at < count; at++) {
+      int b = text[at];
+      into[end] = (byte) escape;
+      end += b == first || b == second ? 1 : 0;
+      into[end++] = (byte) b;
+    }
+    length = end;
+  }
+
+  void putDecimal(long unscaled, int scale, int point) {
+    if (unscaled < 0) {
+      put('-');
+    }
+    putDigits(Math.abs(unscaled), scale + 1);
+    if (scale > 0) {
+      int at = length - scale;
+      put(point);
+      if (scale < Long.BYTES) {
+        Bytes.putWord(bytes, at, (Bytes.word(bytes, at) << Byte.SIZE) | point);
+      } else {
+        System.arraycopy(bytes, at, bytes, at + 1, scale);
+        bytes[at] = (byte) point;
+      }
+    }
   }
 
   void putLong(long value) {
@@ -87,13 +122,17 @@ public final class TextBuffer {
   /** A number that is not negative, with zeros in front up to {@code leastDigits}. */
   void putDigits(long value, int leastDigits) {
     if (value >= 100_000_000 || leastDigits > Long.BYTES) {
-      putDigits(value / 100_000_000, Math.max(1, leastDigits - Long.BYTES));
-      putWord(Digits.spread(value % 100_000_000) | Digits.ZEROS, Long.BYTES);
+      putManyDigits(value, leastDigits);
       return;
     }
     long digits = Digits.spread(value);
     int skipped = Math.min(Long.numberOfTrailingZeros(digits) >>> 3, Long.BYTES - leastDigits);
     putWord((digits | Digits.ZEROS) >>> (skipped * Byte.SIZE), Long.BYTES - skipped);
+  }
+
+  private void putManyDigits(long value, int leastDigits) {
+    putDigits(value / 100_000_000, Math.max(1, leastDigits - Long.BYTES));
+    putWord(Digits.spread(value % 100_000_000) | Digits.ZEROS, Long.BYTES);
   }
 
   /** The first {@code count} bytes of a word. */
@@ -105,7 +144,11 @@ public final class TextBuffer {
 
   private void reserve(int more) {
     if (bytes.length - Bytes.PADDING - length < more) {
-      bytes = Arrays.copyOf(bytes, Math.toIntExact((length + (long) more) * 3 / 2 + Bytes.PADDING));
+      grow(more);
     }
+  }
+
+  private void grow(int more) {
+    bytes = Arrays.copyOf(bytes, Math.toIntExact((length + (long) more) * 3 / 2 + Bytes.PADDING));
   }
 }

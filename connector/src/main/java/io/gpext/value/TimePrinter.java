@@ -3,6 +3,7 @@ package io.gpext.value;
 import static io.gpext.value.Calendar.MICROS_PER_SECOND;
 import static io.gpext.value.Calendar.SECONDS_PER_DAY;
 
+import io.gpext.record.Bytes;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +15,8 @@ final class TimePrinter {
   /** Null for times without a zone. */
   private final @Nullable WallClock clock;
 
-  /** A day's number in the high half; its year, month and day as digits in the low half. */
-  private final long[] dates = new long[REMEMBERED_DAYS];
+  /** Pairs of words: the characters yyyy-mm-; then the day's number above the characters dd. */
+  private final long[] dates = new long[2 * REMEMBERED_DAYS];
 
   TimePrinter(@Nullable ZoneId zone) {
     clock = zone == null ? null : new WallClock(zone, false);
@@ -46,27 +47,29 @@ final class TimePrinter {
 
   /** Returns whether the day is before the year 1. */
   private boolean putDay(int day, TextBuffer out) {
-    int slot = day & (REMEMBERED_DAYS - 1);
-    if (dates[slot] >> Integer.SIZE != day || dates[slot] == 0) {
-      LocalDate date = LocalDate.ofEpochDay(DateFields.checkRange(day));
-      int monthAndDay = date.getMonthValue() * 100 + date.getDayOfMonth();
-      if (date.getYear() < 1 || date.getYear() > 9999) {
-        out.putDigits(date.getYear() < 1 ? 1 - date.getYear() : date.getYear(), 4);
-        putMonthAndDay(Digits.spread(monthAndDay) | Digits.ZEROS, out);
-        return date.getYear() < 1;
-      }
-      dates[slot] = ((long) day << Integer.SIZE) | (date.getYear() * 10_000L + monthAndDay);
+    int slot = 2 * (day & (REMEMBERED_DAYS - 1));
+    if (dates[slot + 1] >> Short.SIZE != day || dates[slot] == 0) {
+      return putNewDay(day, slot, out);
     }
-    long digits = Digits.spread(dates[slot] & 0xFFFFFFFFL) | Digits.ZEROS;
-    out.putWord(digits, 4);
-    putMonthAndDay(digits, out);
+    out.putWord(dates[slot], Long.BYTES);
+    out.putWord(dates[slot + 1], Short.BYTES);
     return false;
   }
 
-  /** Takes the last four of eight digits. */
-  private static void putMonthAndDay(long digits, TextBuffer out) {
-    long month = (digits >>> 32) & 0xFFFF;
-    out.putWord('-' | (month << 8) | ((long) '-' << 24) | ((digits >>> 48) << 32), 6);
+  private boolean putNewDay(int day, int slot, TextBuffer out) {
+    LocalDate date = LocalDate.ofEpochDay(DateFields.checkRange(day));
+    int year = date.getYear();
+    int start = out.length();
+    out.putDigits(year < 1 ? 1 - year : year, 4);
+    out.put('-');
+    out.putDigits(date.getMonthValue(), 2);
+    out.put('-');
+    out.putDigits(date.getDayOfMonth(), 2);
+    if (year >= 1 && year <= 9999) {
+      dates[slot] = Bytes.word(out.bytes(), start);
+      dates[slot + 1] = ((long) day << Short.SIZE) | (Bytes.word(out.bytes(), start + 2) >>> 48);
+    }
+    return year < 1;
   }
 
   /** The characters hh:mm:ss. */

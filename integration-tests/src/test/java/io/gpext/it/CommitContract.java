@@ -233,7 +233,8 @@ abstract class CommitContract extends SparkTest {
     List<CompletableFuture<Void>> jobs = new ArrayList<>();
     for (int id = 1; id <= 4; id++) {
       DataFrameWriter<Row> writer = faultyWriter(ids(id, id + 1)).mode("append");
-      jobs.add(CompletableFuture.runAsync(() -> writer.save(target), job -> new Thread(job).start()));
+      jobs.add(
+          CompletableFuture.runAsync(() -> writer.save(target), job -> new Thread(job).start()));
     }
     jobs.forEach(CompletableFuture::join);
     assertThat(written()).containsExactly("1", "2", "3", "4");

@@ -103,9 +103,11 @@ class RoundTripTest extends SparkTest {
   void nestedTypesAndIntervalsSurvive(String format) {
     Dataset<Row> rows =
         spark.sql(
-            "SELECT map('a,\"', array(1, NULL)) m, array(array('x'), array(), NULL) aa, named_struct('t', TIMESTAMP'2024-03-15 10:20:30.123456', 'z', string(NULL), 'd', double('NaN'), 'b', X'00FF') st"
- + (Sparks.isSpark4() ? ", INTERVAL '1-2' YEAR TO MONTH i" : "")
-+ (format.equals("avro") ? "" : ", map(DATE'2024-03-15', 1.5) keyed"));
+            "SELECT map('a,\"', array(1, NULL)) m, array(array('x'), array(), NULL) aa,"
+                + " named_struct('t', TIMESTAMP'2024-03-15 10:20:30.123456', 'z', string(NULL),"
+                + " 'd', double('NaN'), 'b', X'00FF') st"
+                + (Sparks.isSpark4() ? ", INTERVAL '1-2' YEAR TO MONTH i" : "")
+                + (format.equals("avro") ? "" : ", map(DATE'2024-03-15', 1.5) keyed"));
     writer(rows, "format=" + format).save(path("out"));
     Dataset<Row> back =
         reader(rows.schema().asNullable().toDDL(), "format=" + format).load(path("out"));
