@@ -30,6 +30,11 @@
       <artifactId>spark-avro_${scala.binary}</artifactId>
       <version>${spark.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <version>3.5.11</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -19,7 +19,7 @@
       <version>${spark.oldest}</version>
       <scope>provided</scope>
     </dependency>
-    <!-- These two are shaded, and optional so that no other module sees the originals. -->
+    <!-- These are shaded, and optional so that no other module sees the originals. -->
     <dependency>
       <groupId>ch.randelshofer</groupId>
       <artifactId>fastdoubleparser</artifactId>
@@ -30,6 +30,17 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>org.checkerframework</groupId>
+          <artifactId>checker-qual</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -81,6 +92,10 @@
                   <pattern>org.apache.commons.codec</pattern>
                   <shadedPattern>io.gpext.shaded.codec</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>org.postgresql</pattern>
+                  <shadedPattern>io.gpext.shaded.postgresql</shadedPattern>
+                </relocation>
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
@@ -108,6 +123,14 @@
                   <artifact>ch.randelshofer:fastdoubleparser</artifact>
                   <includes>
                     <include>**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <!-- Unlisted as a service, so that gpext's copy serves gpext alone. -->
+                  <artifact>org.postgresql:postgresql</artifact>
+                  <includes>
+                    <include>org/postgresql/**</include>
+                    <include>META-INF/licenses/**</include>
                   </includes>
                 </filter>
               </filters>

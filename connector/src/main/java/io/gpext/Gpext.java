@@ -46,7 +46,7 @@ public final class Gpext {
   public static List<String> recover(
       SparkSession spark, String directory, Map<String, String> options) {
     Options access = new Options(options);
-    access.check(LocationOptions.ALL, LocationOptions.HADOOP_PREFIX);
+    access.check(LocationOptions.ACCESS, LocationOptions.HADOOP_PREFIX);
     Storage storage = new Storage(spark, access);
     Path target = storage.resolve(directory);
     try {

@@ -14,6 +14,17 @@ interface Benchmark {
   record Stage(
       SparkSession spark, int threads, Path data, Path scratch, double scale, boolean peers) {}
 
+  interface Setup {
+    Race prepare(Stage stage) throws Exception;
+  }
+
+  record Named(String name, Setup setup) implements Benchmark {
+    @Override
+    public Race prepare(Stage stage) throws Exception {
+      return setup.prepare(stage);
+    }
+  }
+
   String name();
 
   /** Prepares the input, and returns the contenders with gpext first. */

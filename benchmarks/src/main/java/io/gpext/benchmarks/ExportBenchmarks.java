@@ -4,6 +4,7 @@ import static io.gpext.benchmarks.Shape.ENGLISH;
 import static io.gpext.benchmarks.Shape.WITH_BREAKS;
 import static io.gpext.benchmarks.Shape.lineitem;
 
+import io.gpext.benchmarks.Benchmark.Named;
 import io.gpext.benchmarks.Benchmark.Stage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,18 +25,7 @@ final class ExportBenchmarks {
   private static final Map<String, String> LIKE_GPEXT =
       Map.of("escape", "\"", "timestampFormat", "yyyy-MM-dd HH:mm:ss.SSSSSSX");
 
-  private interface Setup {
-    Race prepare(Stage stage) throws Exception;
-  }
-
-  private record Named(String name, Setup setup) implements Benchmark {
-    @Override
-    public Race prepare(Stage stage) throws Exception {
-      return setup.prepare(stage);
-    }
-  }
-
-  private record Table(String name, Shape shape, int rows) {
+  record Table(String name, Shape shape, int rows) {
     /** Parquet files, made once. */
     Dataset<Row> in(Stage stage) throws IOException {
       Path parquet = stage.data().resolve(name + "-" + stage.scale() + ".parquet");

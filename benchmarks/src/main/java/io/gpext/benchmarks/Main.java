@@ -65,7 +65,9 @@ public final class Main implements Callable<Integer> {
   }
 
   private static List<Benchmark> all() {
-    return Stream.concat(ReadBenchmark.all().stream(), ExportBenchmarks.all().stream()).toList();
+    return Stream.of(ReadBenchmark.all(), ExportBenchmarks.all(), DatabaseBenchmarks.all())
+        .flatMap(List::stream)
+        .toList();
   }
 
   private SparkSession startSpark(Path scratch) {

@@ -7,8 +7,10 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -140,18 +142,30 @@ public final class ExportJob implements BatchWrite {
   private Journal plan(Staging staging, List<StagedFile> staged, List<String> existing)
       throws IOException {
     String marker = export.names().marker();
+    Predicate<String> inScope = replacement.replaces(staged);
+    UnaryOperator<String> respell = export.partitioner().respeller();
     Predicate<String> replaced =
-        replacement
-            .replaces(staged)
-            .and(path -> !path.equals(marker) && export.names().covers(TargetFiles.nameOf(path)));
+        path ->
+            inScope.test(respell.apply(path))
+                && (!path.equals(marker) && export.names().covers(TargetFiles.nameOf(path)));
     Set<String> kept = existing.stream().filter(replaced.negate()).collect(Collectors.toSet());
-    boolean wouldBeEmpty = staged.isEmpty() && kept.stream().noneMatch(this::isData);
+    boolean hasPlaceForNone =
+        export.partitioner().partitionColumns().stream()
+            .allMatch(name -> export.partitioner().columns().apply(name).nullable());
+    boolean wouldBeEmpty =
+        staged.isEmpty() && hasPlaceForNone && kept.stream().noneMatch(this::isData);
     List<StagedFile> files =
         wouldBeEmpty
             ? new TaskWriter(export, staging, 0, -1).writeEmptyFile(emptyDirectory())
             : staged;
     Set<String> taken = new HashSet<>(kept);
     for (StagedFile file : files) {
+      Optional<String> link = file.parents().filter(kept::contains).findFirst();
+      if (link.isPresent()) {
+        throw new GpextException(
+            staging.inTarget(link.get())
+                + " is a link or a file, where a directory is needed. Remove it.");
+      }
       if (!taken.add(file.path())) {
         throw new GpextException(
             staging.inTarget(file.path())

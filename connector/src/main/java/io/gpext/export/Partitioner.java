@@ -2,13 +2,23 @@ package io.gpext.export;
 
 import io.gpext.error.GpextException;
 import io.gpext.error.Messages;
+import io.gpext.location.FileFinder;
 import io.gpext.spark.SparkText;
 import io.gpext.spark.SparkTypes;
+import io.gpext.value.BadValue;
+import io.gpext.value.Parsers;
+import io.gpext.value.Spelling;
+import io.gpext.value.ValueParser;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.types.BinaryType;
@@ -65,19 +75,62 @@ public record Partitioner(StructType columns, List<String> partitionColumns, Zon
     };
   }
 
+  /** Gives a path as this would spell it, so that month=01 counts as month=1. */
+  UnaryOperator<String> respeller() {
+    Map<String, String> known = new HashMap<>();
+    return path ->
+        Arrays.stream(path.split("/", -1))
+            .map(name -> name.contains("=") ? known.computeIfAbsent(name, this::respell) : name)
+            .collect(Collectors.joining("/"));
+  }
+
+  private String respell(String directory) {
+    String name =
+        ExternalCatalogUtils.unescapePathName(directory.substring(0, directory.indexOf('=')));
+    String text =
+        ExternalCatalogUtils.unescapePathName(directory.substring(directory.indexOf('=') + 1));
+    for (String column : partitionColumns) {
+      if (column.equalsIgnoreCase(name)) {
+        Object value = readBack(parser(column), text);
+        return ExternalCatalogUtils.getPartitionPathString(
+            column,
+            value == null
+                ? text
+                : SparkText.stringCast(columns.apply(column).dataType(), zone).apply(value));
+      }
+    }
+    return directory;
+  }
+
   private Function<@Nullable Object, String> namer(String column) {
     Function<Object, String> cast = SparkText.stringCast(columns.apply(column).dataType(), zone);
+    ValueParser.ToObject parser = parser(column);
     return value -> {
       String text = value == null ? null : cast.apply(value);
+      String directory = ExternalCatalogUtils.getPartitionPathString(column, text);
       if (text != null
-          && (text.isEmpty() || text.equals(ExternalCatalogUtils.DEFAULT_PARTITION_NAME()))) {
+          && (FileFinder.isHidden(directory) || !Objects.equals(readBack(parser, text), value))) {
         throw new GpextException(
             String.format(
-                "Cannot write partition column %s: the directory for %s would read back as NULL."
-                    + " Replace the value, or make it NULL with nullif.",
+                "Cannot write partition column %s: the directory for %s would read back as NULL or"
+                    + " another value. Replace the value, or partition by another column.",
                 column, Messages.quote(text)));
       }
-      return ExternalCatalogUtils.getPartitionPathString(column, text);
+      return directory;
     };
+  }
+
+  private ValueParser.ToObject parser(String column) {
+    return Parsers.boxed(columns.apply(column).dataType(), Spelling.postgres(zone));
+  }
+
+  private static @Nullable Object readBack(ValueParser.ToObject parser, String text) {
+    try {
+      return text.isEmpty() || text.equals(ExternalCatalogUtils.DEFAULT_PARTITION_NAME())
+          ? null
+          : parser.parse(text);
+    } catch (BadValue e) {
+      return null;
+    }
   }
 }

@@ -71,15 +71,7 @@ record Publication(Staging staging, Journal journal) {
   /** Among those that held these files, deepest first. */
   private void removeEmptyDirectories(Stream<String> files) throws IOException {
     List<String> directories =
-        files
-            .flatMap(
-                file ->
-                    IntStream.range(0, file.length())
-                        .filter(at -> file.charAt(at) == '/')
-                        .mapToObj(at -> file.substring(0, at)))
-            .distinct()
-            .sorted(Comparator.reverseOrder())
-            .toList();
+        files.flatMap(TargetFiles::parentsOf).distinct().sorted(Comparator.reverseOrder()).toList();
     for (String name : directories) {
       Path directory = staging.inTarget(name);
       if (staging.fileSystem.exists(directory)

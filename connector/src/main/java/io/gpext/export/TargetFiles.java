@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -33,6 +35,13 @@ final class TargetFiles {
 
   static boolean isVisible(String path) {
     return Arrays.stream(path.split("/", -1)).noneMatch(FileFinder::isHidden);
+  }
+
+  /** Each directory above a file, outermost first. */
+  static Stream<String> parentsOf(String path) {
+    return IntStream.range(0, path.length())
+        .filter(at -> path.charAt(at) == '/')
+        .mapToObj(at -> path.substring(0, at));
   }
 
   static String nameOf(String path) {

@@ -51,9 +51,8 @@ public final class BinaryFormat {
   }
 
   public StructType inferSchema(List<FileStatus> files) {
-    List<FileStatus> filled = files.stream().filter(file -> file.getLen() > 0).toList();
     return implementation
-        .inferSchema(readSettings(filled), filled)
+        .inferSchema(readSettings(files), files)
         .orElseThrow(() -> new GpextException("No file tells the columns. Declare them."));
   }
 

@@ -8,11 +8,12 @@ import io.gpext.spark.SparkTypes;
 import io.gpext.value.BadValue;
 import io.gpext.value.Column;
 import io.gpext.value.Parsers;
+import io.gpext.value.ValueParser;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import org.apache.spark.sql.types.DataType;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Converts batches of records column by column. It converts every column, used or not, so that
  * which rows are bad never depends on the query.
  */
-final class Converter {
+public final class Converter {
   private final List<Integer> columnsOfFields;
   private final Records records;
   private final BitSet neverNull = new BitSet();
@@ -32,32 +33,53 @@ final class Converter {
 
   private record Slot(int field, StructField declared, byte[][] nullWords, Column column) {}
 
-  /** {@code columnsOfFields} is what {@link HeaderMatch} found. */
+  /** For records whose fields are just these columns, each with its parser. */
+  public Converter(List<StructField> columns, List<ValueParser> parsers) {
+    this(IntStream.range(0, columns.size()).boxed().toList());
+    for (int field = 0; field < columns.size(); field++) {
+      addSlot(field, columns.get(field), parsers.get(field), List.of());
+    }
+  }
+
+  /** For a text file; {@code columnsOfFields} is what {@link HeaderMatch} found. */
   Converter(TextReading reading, List<Integer> columnsOfFields) {
+    this(columnsOfFields);
+    for (int field = 0; field < columnsOfFields.size(); field++) {
+      if (columnsOfFields.get(field) != HeaderMatch.UNUSED) {
+        TextReading.Field spec = reading.fields.get(columnsOfFields.get(field));
+        addSlot(
+            field,
+            spec.column(),
+            Parsers.of(SparkTypes.declaredType(spec.column()), reading.spelling),
+            spec.nullWords());
+        neverNull.set(field, spec.neverNull());
+      }
+    }
+  }
+
+  private Converter(List<Integer> columnsOfFields) {
     this.columnsOfFields = columnsOfFields;
     records = new Records(columnsOfFields.size());
     faults = new BadValue[records.capacity()];
     faultyFields = new int[records.capacity()];
-    for (int field = 0; field < columnsOfFields.size(); field++) {
-      if (columnsOfFields.get(field) != HeaderMatch.UNUSED) {
-        TextReading.Field spec = reading.fields.get(columnsOfFields.get(field));
-        DataType type = SparkTypes.declaredType(spec.column());
-        Column column =
-            Column.of(
-                SparkTypes.queryType(type), Parsers.of(type, reading.spelling), records, field);
-        byte[][] nullWords =
-            spec.nullWords().stream().map(word -> word.getBytes(UTF_8)).toArray(byte[][]::new);
-        slots.add(new Slot(field, spec.column(), nullWords, column));
-        neverNull.set(field, spec.neverNull());
-      }
-    }
+  }
+
+  private void addSlot(
+      int field, StructField declared, ValueParser parser, List<String> nullWords) {
+    byte[][] words = nullWords.stream().map(word -> word.getBytes(UTF_8)).toArray(byte[][]::new);
+    slots.add(
+        new Slot(
+            field,
+            declared,
+            words,
+            Column.of(SparkTypes.queryType(declared.dataType()), parser, records, field)));
   }
 
   List<Integer> columnsOfFields() {
     return columnsOfFields;
   }
 
-  Records records() {
+  public Records records() {
     return records;
   }
 
@@ -65,7 +87,7 @@ final class Converter {
     return neverNull;
   }
 
-  ColumnVector vector(int column) {
+  public ColumnVector vector(int column) {
     int field = columnsOfFields.indexOf(column);
     return slots.stream()
         .filter(s -> s.field() == field)
@@ -76,7 +98,7 @@ final class Converter {
   }
 
   /** Converts the records' batch, and returns whether every row is good. */
-  boolean convert() {
+  public boolean convert() {
     if (faulty) {
       Arrays.fill(faults, null);
       faulty = false;
@@ -93,21 +115,21 @@ final class Converter {
     return !faulty && !records.hasFlaws();
   }
 
-  boolean isBad(int record) {
+  public boolean isBad(int record) {
     return faults[record] != null || records.flawOf(record) != null;
   }
 
   /** The leftmost bad value of a record. */
-  @Nullable BadValue faultOf(int record) {
+  public @Nullable BadValue faultOf(int record) {
     return faults[record];
   }
 
-  int faultyFieldOf(int record) {
+  public int faultyFieldOf(int record) {
     return faultyFields[record];
   }
 
   /** Closes the gaps that bad rows leave among the first {@code count}, and drops the rest. */
-  void keepGoodRows(int count) {
+  public void keepGoodRows(int count) {
     int kept = 0;
     int from = 0;
     while (from < count) {

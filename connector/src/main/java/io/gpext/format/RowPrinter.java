@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpext.error.GpextException;
 import io.gpext.error.Messages;
+import io.gpext.location.Compression;
+import io.gpext.option.Options;
 import io.gpext.record.Bytes;
 import io.gpext.record.Layout;
 import io.gpext.spark.Projections;
@@ -13,13 +15,17 @@ import io.gpext.value.Printers;
 import io.gpext.value.TextBuffer;
 import io.gpext.value.ValuePrinter;
 import java.nio.charset.Charset;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
 /** Prints rows as the records of a text file, in UTF-8. */
-final class RowPrinter {
+public final class RowPrinter {
   private final TextWriting writing;
   private final Layout layout;
   private final Charset charset;
@@ -61,6 +67,14 @@ final class RowPrinter {
     }
   }
 
+  /** A printer for a format that gpext chooses itself, with timestamps in UTC. */
+  public static RowPrinter of(StructType columns, Map<String, String> options) {
+    Options given = new Options(options);
+    TextFormat format =
+        new TextFormat(Format.of(given, List.of()), given, ZoneOffset.UTC, Map.of());
+    return new RowPrinter((TextWriting) format.encoder(columns, Compression.NONE, Long.MAX_VALUE));
+  }
+
   void printHeader(TextBuffer out) {
     if (layout.headerRecords() > 0) {
       printLabels(StructField::name, out);
@@ -70,7 +84,7 @@ final class RowPrinter {
     }
   }
 
-  void print(InternalRow given, TextBuffer out) {
+  public void print(InternalRow given, TextBuffer out) {
     UnsafeRow row = given instanceof UnsafeRow unsafe ? unsafe : toUnsafe.apply(given);
     for (int i = 0; i < printers.length; i++) {
       if (i > 0) {

@@ -1,6 +1,5 @@
 package io.gpext.format;
 
-import io.gpext.error.GpextException;
 import io.gpext.option.Option;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,20 +24,24 @@ public final class SparkCsvOptions {
 
   private static final List<Option<?>> REFUSED =
       List.of(
-          refused("columnNameOfCorruptRecord", "Set rejectLimit and errorLog to keep bad rows"),
-          refused(
+          Option.refused(
+              "columnNameOfCorruptRecord", "Set rejectLimit and errorLog to keep bad rows"),
+          Option.refused(
               "singleVariantColumn", "Declare the columns and pack them with to_variant_object"),
-          refused("timeFormat", "Declare the column as STRING and convert it with to_time"),
-          refused("charToEscapeQuoteEscaping", "The escape character escapes itself"),
-          refusedUnless("emptyValue", "|\"\"", "Replace empty strings in the query"),
-          refusedUnless("locale", "en([-_]US)?", "Set decimalSeparator and dateOrder instead"),
-          refusedUnless("escapeQuotes", "true", "Set quote to the empty string for no quoting"),
-          refusedUnless(
+          Option.refused("timeFormat", "Declare the column as STRING and convert it with to_time"),
+          Option.refused("charToEscapeQuoteEscaping", "The escape character escapes itself"),
+          Option.refusedUnless("emptyValue", "|\"\"", "Replace empty strings in the query"),
+          Option.refusedUnless(
+              "locale", "en([-_]US)?", "Set decimalSeparator and dateOrder instead"),
+          Option.refusedUnless(
+              "escapeQuotes", "true", "Set quote to the empty string for no quoting"),
+          Option.refusedUnless(
               "unescapedQuoteHandling",
               "RAISE_ERROR",
               "A stray quote makes a bad row; set escape, or rejectLimit and errorLog"),
-          refusedUnless("ignoreCorruptFiles", "false", "Leave such files out with pathGlobFilter"),
-          refusedUnless(
+          Option.refusedUnless(
+              "ignoreCorruptFiles", "false", "Leave such files out with pathGlobFilter"),
+          Option.refusedUnless(
               "ignoreMissingFiles", "false", "Set allowEmpty if a location may be empty"));
 
   public static final List<Option<?>> ALL =
@@ -50,21 +53,4 @@ public final class SparkCsvOptions {
           .toList();
 
   private SparkCsvOptions() {}
-
-  private static Option<String> refused(String name, String remedy) {
-    return refusedUnless(name, "(?!)", remedy);
-  }
-
-  private static Option<String> refusedUnless(String name, String harmless, String remedy) {
-    return Option.of(
-        name,
-        "",
-        value -> {
-          if (!value.matches("(?i)" + harmless)) {
-            throw new GpextException(
-                "gpext does not support the option " + name + ". " + remedy + ".");
-          }
-          return value;
-        });
-  }
 }

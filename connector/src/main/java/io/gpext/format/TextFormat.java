@@ -34,6 +34,7 @@ import io.gpext.spark.SparkTypes;
 import io.gpext.value.Parsers;
 import io.gpext.value.Spelling;
 import io.gpext.value.ValueParser;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -53,11 +54,22 @@ public final class TextFormat {
   private final Spelling spelling;
 
   public TextFormat(Format format, Options options, SessionSettings session) {
+    this(
+        format,
+        options,
+        session.zone(),
+        session
+            .find(DATE_ORDER_SETTING)
+            .map(order -> Map.of(DATE_ORDER.name(), order))
+            .orElse(Map.of()));
+  }
+
+  TextFormat(Format format, Options options, ZoneId zone, Map<String, String> defaults) {
     this.options = options;
     this.format = format;
     dialect = options.get(DIALECT, Dialect.defaultFor(format));
     syntax = SyntaxOptions.of(options, format, dialect);
-    spelling = spelling(session);
+    spelling = spelling(zone, new Options(defaults));
     if (options.get(HEADER_MATCH, HeaderMatch.AUTO) == HeaderMatch.NAME
         && (headerRecords() == 0 || format == Format.FIXEDWIDTH)) {
       throw new GpextException("headerMatch name needs a delimited file and header set to true.");
@@ -171,9 +183,7 @@ public final class TextFormat {
         : SparkTypes.resolve(columns, named, option.name());
   }
 
-  private Spelling spelling(SessionSettings session) {
-    Map<String, String> settings = new HashMap<>();
-    session.find(DATE_ORDER_SETTING).ifPresent(order -> settings.put(DATE_ORDER.name(), order));
+  private Spelling spelling(ZoneId zone, Options defaults) {
     Map<String, Double> floatWords = new HashMap<>();
     options.find(NAN_VALUE).ifPresent(word -> floatWords.put(word, Double.NaN));
     options.find(POSITIVE_INF).ifPresent(word -> floatWords.put(word, Double.POSITIVE_INFINITY));
@@ -182,13 +192,14 @@ public final class TextFormat {
     return new Spelling(
         dialect == Dialect.SPARK,
         dialect == Dialect.GREENPLUM,
-        options.find(DATE_ORDER).or(() -> new Options(settings).find(DATE_ORDER)).orElse(null),
+        true,
+        options.find(DATE_ORDER).or(() -> defaults.find(DATE_ORDER)).orElse(null),
         options.find(DATE_FORMAT).orElse(null),
         timestampFormat,
         options
             .find(TIMESTAMP_NTZ_FORMAT)
             .orElse(dialect == Dialect.SPARK ? null : timestampFormat),
-        options.get(TIME_ZONE, session.zone()),
+        options.get(TIME_ZONE, zone),
         options.get(DECIMAL_SEPARATOR, ".").charAt(0),
         floatWords);
   }

@@ -17,7 +17,10 @@ public final class WriteOptions {
   static final Option<Boolean> QUOTE_ALL = Option.flag("quoteAll");
   static final Option<String> EXTENSION =
       Option.text("extension")
-          .where("letters or digits, such as tsv", text -> text.matches("\\p{Alnum}+"));
+          .where(
+              "letters or digits, such as tsv, that name no compression",
+              text ->
+                  text.matches("\\p{Alnum}+") && Compression.of("." + text) == Compression.NONE);
 
   public static final List<Option<?>> ALL = List.of(COMPRESSION, BOM, QUOTE_ALL, EXTENSION);
 

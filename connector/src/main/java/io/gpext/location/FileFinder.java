@@ -113,7 +113,10 @@ public final class FileFinder {
                 + " subdirectories unless recursiveFileLookup is set. Set allowEmpty if no rows"
                 + " are fine.");
       }
-      found.forEach(file -> all.putIfAbsent(file.status().getPath(), file));
+      // An empty file, such as a success marker, has no rows and says nothing about the layout.
+      found.stream()
+          .filter(file -> file.status().getLen() > 0)
+          .forEach(file -> all.putIfAbsent(file.status().getPath(), file));
     }
     return List.copyOf(all.values());
   }

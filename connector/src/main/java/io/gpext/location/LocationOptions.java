@@ -33,9 +33,13 @@ public final class LocationOptions {
   static final Option<String> KERBEROS_KEYTAB = Option.text("kerberosKeytab");
   static final Option<String> KERBEROS_KEYTAB_SECRET = Option.text("kerberosKeytabSecret");
 
+  /** Those that give access to a file system, such as an error log's. */
+  public static final List<Option<?>> ACCESS =
+      List.of(HADOOP_USER, KERBEROS_PRINCIPAL, KERBEROS_KEYTAB, KERBEROS_KEYTAB_SECRET);
+
   /** Those that leave some of a directory's files out of the table. */
   public static final List<Option<?>> FILE_FILTERS =
-      List.of(PATH_GLOB_FILTER, MODIFIED_AFTER, MODIFIED_BEFORE);
+      List.of(PATH_GLOB_FILTER, MODIFIED_AFTER, MODIFIED_BEFORE, BASE_PATH);
 
   public static final List<Option<?>> ALL =
       List.of(

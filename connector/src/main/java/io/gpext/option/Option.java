@@ -1,5 +1,6 @@
 package io.gpext.option;
 
+import io.gpext.error.GpextException;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.Arrays;
@@ -62,6 +63,25 @@ public record Option<T>(List<String> names, String expected, Function<String, T>
                 .filter(constant -> spell(constant).equalsIgnoreCase(text.strip().replace("_", "")))
                 .findFirst()
                 .orElseThrow());
+  }
+
+  /** One of Spark's options that gpext has no counterpart for. */
+  public static Option<String> refused(String name, String remedy) {
+    return refusedUnless(name, "(?!)", remedy);
+  }
+
+  /** The same, unless the value matches a pattern for what gpext does anyway. */
+  public static Option<String> refusedUnless(String name, String harmless, String remedy) {
+    return of(
+        name,
+        "",
+        value -> {
+          if (!value.matches("(?i)" + harmless)) {
+            throw new GpextException(
+                "gpext does not support the option " + name + ". " + remedy + ".");
+          }
+          return value;
+        });
   }
 
   public String name() {

@@ -22,13 +22,23 @@ public record BadRow(
     byte @Nullable [] rawBytes,
     Supplier<String> hint) {
 
+  /** For a row of a database, whose line is its number in its partition. */
+  public static final long NO_OFFSET = -1;
+
   private static final long OVERHEAD = 300;
 
   /** Place, cause and hint. */
   String describe(boolean withLine) {
     String place =
         withLine ? "line " + line.getAsLong() + " (byte " + offset + ")" : "byte " + offset;
-    return (source + ", " + place + ": " + fault + ". " + hint.get()).strip();
+    return (source
+            + ", "
+            + (offset == NO_OFFSET ? "row " + line.getAsLong() : place)
+            + ": "
+            + fault
+            + ". "
+            + hint.get())
+        .strip();
   }
 
   /** About how much memory the row takes. */

@@ -85,7 +85,9 @@ final class LogWriter implements Serializable {
     json.writeStartObject();
     json.writeStringField("filename", row.source());
     json.writeNumberField("linenum", row.line().getAsLong());
-    json.writeNumberField("bytenum", row.offset());
+    if (row.offset() != BadRow.NO_OFFSET) {
+      json.writeNumberField("bytenum", row.offset());
+    }
     json.writeStringField("colname", row.column());
     json.writeStringField("errmsg", row.fault());
     json.writeStringField("rawdata", row.rawText());

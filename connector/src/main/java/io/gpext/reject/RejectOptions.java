@@ -37,6 +37,10 @@ public final class RejectOptions {
 
   private RejectOptions() {}
 
+  public static boolean areGiven(Options options) {
+    return options.has(ERROR_LOG) || !(limit(options) instanceof RejectLimit.NoBadRows);
+  }
+
   public static RejectLimit limit(Options options) {
     if (options.has(REJECT_LIMIT)) {
       options.refuse(MAX_FILTER_RATIO, "cannot go with rejectLimit. Give only one of them");

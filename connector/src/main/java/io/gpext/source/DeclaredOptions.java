@@ -6,6 +6,7 @@ import io.gpext.format.Format;
 import io.gpext.format.SparkCsvOptions;
 import io.gpext.format.TextOptions;
 import io.gpext.format.WriteOptions;
+import io.gpext.jdbc.JdbcOptions;
 import io.gpext.location.LocationOptions;
 import io.gpext.option.Option;
 import io.gpext.reject.RejectOptions;
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Every option that gpext knows. */
 public final class DeclaredOptions {
-  public static final List<Option<?>> ALL =
+  public static final List<Option<?>> OF_FILES =
       Stream.of(
               List.<Option<?>>of(Format.OPTION),
               LocationOptions.ALL,
@@ -27,9 +28,21 @@ public final class DeclaredOptions {
           .flatMap(List::stream)
           .toList();
 
+  /** Of a database table, besides those that its driver declares. */
+  public static final List<Option<?>> OF_DATABASES =
+      Stream.of(
+              JdbcOptions.ALL,
+              RejectOptions.ALL,
+              LocationOptions.ACCESS,
+              List.<Option<?>>of(LocationOptions.PATH, TextOptions.TIME_ZONE))
+          .flatMap(List::stream)
+          .toList();
+
   private DeclaredOptions() {}
 
   static boolean includes(String name) {
-    return ALL.stream().flatMap(option -> option.names().stream()).anyMatch(name::equalsIgnoreCase);
+    return Stream.concat(OF_FILES.stream(), OF_DATABASES.stream())
+        .flatMap(option -> option.names().stream())
+        .anyMatch(name::equalsIgnoreCase);
   }
 }

@@ -1,5 +1,6 @@
 package io.gpext.source;
 
+import io.gpext.error.GpextException;
 import io.gpext.export.ExportOptions;
 import io.gpext.format.Format;
 import io.gpext.format.TextFormat;
@@ -11,6 +12,9 @@ import io.gpext.spark.SparkTypes;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
@@ -62,16 +66,50 @@ final class FileTable extends GpextTable implements SupportsMetadataColumns, Sup
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    TableSpec statement = spec.with(info.options().asCaseSensitiveMap());
+    SaveMode mode = Plans.modeOfStatement();
     FileWriteBuilder builder =
-        writer(
-            spec.with(info.options().asCaseSensitiveMap()),
-            partitionColumns,
-            !runsWritesDirectly());
-    return Plans.isReplacingTable() ? builder.truncate() : builder;
+        mode == SaveMode.Append
+            ? writer(statement, partitionColumns, !runsWritesDirectly())
+            : new FileWriteBuilder(statement, schema(), partitionColumns, !runsWritesDirectly());
+    return builder.inMode(mode);
+  }
+
+  /**
+   * Spark drops a table before it replaces it, and with a managed table its files. Naming the table
+   * for the statement's plan is all that it asks of a connector before that.
+   */
+  @Override
+  public String name() {
+    if (spec.inCatalog()
+        && Plans.sourcesBeingReplaced()
+            .anyMatch(source -> behind(source).filter(this::equals).isPresent())
+        && spec.isManaged(spec.storage())) {
+      throw new GpextException(
+          "Spark would delete this table's files before the query reads them. Use INSERT OVERWRITE"
+              + " to replace a table with its own rows.");
+    }
+    return super.name();
+  }
+
+  @Override
+  void save(
+      TableSpec statement,
+      Dataset<Row> data,
+      SaveMode mode,
+      List<String> partitions,
+      boolean intoTable) {
+    FileWriteBuilder builder =
+        intoTable
+            ? writer(statement, partitions, true)
+            : new FileWriteBuilder(statement, data.schema(), partitions, true);
+    builder
+        .inMode(intoTable && mode == SaveMode.Append ? Plans.modeOfStatement() : mode)
+        .save(data);
   }
 
   /** If no partitioning is declared, the directories that are there tell it. */
-  FileWriteBuilder writer(
+  private FileWriteBuilder writer(
       TableSpec statement, List<String> declaredPartitions, boolean viaDataFrame) {
     List<String> partitions = declaredPartitions;
     if (partitions.isEmpty()) {

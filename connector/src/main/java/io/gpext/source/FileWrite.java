@@ -23,6 +23,7 @@ import io.gpext.location.Storage;
 import io.gpext.option.Options;
 import io.gpext.spark.SparkTypes;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.connector.distributions.Distribution;
@@ -48,19 +49,20 @@ final class FileWrite implements RequiresDistributionAndOrdering {
     Storage storage = spec.storage();
     Path target = storage.resolve(onlyDirectory(options));
     FileNames names = FileNames.of(options);
-    boolean replacesAll = replacement.equals(new Replacement(Replacement.Kind.OVERWRITE));
-    if (replacement.overwrites()) {
-      LocationOptions.FILE_FILTERS.forEach(
-          filter -> options.refuse(filter, "leaves out files that an overwrite would delete"));
-    }
+    LocationOptions.FILE_FILTERS.forEach(
+        filter ->
+            options.refuse(
+                filter, "makes the table only a part of its directory, so it cannot be written"));
     boolean joinsOthers =
-        names.prefix() == null
-            && !replacesAll
-            && replacement.kind() != Replacement.Kind.ERROR_IF_EXISTS
-            && replacement.kind() != Replacement.Kind.IGNORE;
+        names.prefix() != null
+            || switch (replacement.kind()) {
+              case APPEND, OVERWRITE_WRITTEN_PARTITIONS -> true;
+              case OVERWRITE -> !replacement.directories().isEmpty();
+              case ERROR_IF_EXISTS, IGNORE -> false;
+            };
     List<Found> existing = joinsOthers ? spec.peekAtFiles(storage) : List.of();
     requireSameDirectories(existing, partitioner, target);
-    Format format = format(existing, names, target);
+    Format format = format(names.prefix() == null ? existing : List.of(), names, target);
     export =
         new Export(
             storage,
@@ -76,7 +78,7 @@ final class FileWrite implements RequiresDistributionAndOrdering {
 
   private static String onlyDirectory(Options options) {
     List<String> locations = LocationOptions.locations(options);
-    if (locations.size() > 1 || locations.get(0).matches("(?s).*[*?{].*")) {
+    if (locations.size() > 1 || locations.get(0).matches("(?s).*[*?{\\[].*")) {
       throw new GpextException(
           "Cannot write to " + locations + ". Name one directory, without wildcards.");
     }
@@ -102,7 +104,17 @@ final class FileWrite implements RequiresDistributionAndOrdering {
         existing.isEmpty()
             ? List.of(names.exact() ? String.valueOf(names.prefix()) : target.getName())
             : TableSpec.namesOf(existing);
-    return Format.of(options, telling);
+    Format format = Format.of(options, telling);
+    Format named =
+        existing.isEmpty() ? format : Format.of(new Options(Map.of()), telling.subList(0, 1));
+    if (named.isBinary() && named != format) {
+      throw new GpextException(
+          target
+              + " holds files of another format, such as "
+              + telling.get(0)
+              + ". Write elsewhere, or overwrite it.");
+    }
+    return format;
   }
 
   private Encoder encoder(

@@ -1,6 +1,7 @@
 package io.gpext.source;
 
 import static io.gpext.export.ExportOptions.PARTITION_OVERWRITE_MODE;
+import static io.gpext.export.ExportOptions.SINGLE_FILE;
 
 import io.gpext.error.GpextException;
 import io.gpext.export.ExportOptions.PartitionOverwrite;
@@ -34,6 +35,12 @@ final class FileWriteBuilder implements SupportsOverwrite, SupportsDynamicOverwr
   private final TableSpec spec;
   private final Partitioner partitioner;
   private final boolean viaDataFrame;
+
+  /**
+   * For INSERT OVERWRITE on a table whose partitioning it knows, Spark applies the setting itself.
+   */
+  private boolean followsSetting;
+
   private Replacement replacement = new Replacement(Kind.APPEND);
 
   /** {@code viaDataFrame} says that Spark will hand over the rows instead of running the write. */
@@ -47,20 +54,20 @@ final class FileWriteBuilder implements SupportsOverwrite, SupportsDynamicOverwr
             schema, SparkTypes.resolve(schema, partitionColumns, "partitionBy"), spec.zone());
   }
 
-  void save(Dataset<Row> data, SaveMode mode) {
+  FileWriteBuilder inMode(SaveMode mode) {
+    followsSetting = viaDataFrame || mode == SaveMode.Overwrite;
     switch (mode) {
       case Append -> replacement = new Replacement(Kind.APPEND);
       case ErrorIfExists -> replacement = new Replacement(Kind.ERROR_IF_EXISTS);
       case Ignore -> replacement = new Replacement(Kind.IGNORE);
       case Overwrite -> truncate();
     }
-    save(data);
+    return this;
   }
 
-  /** Spark applies its own setting only to tables whose partitioning it knows. */
   @Override
   public WriteBuilder truncate() {
-    boolean bySetting = viaDataFrame && spec.settings().overwritesPartitionsDynamically();
+    boolean bySetting = followsSetting && spec.settings().overwritesPartitionsDynamically();
     PartitionOverwrite mode =
         spec.options()
             .get(
@@ -75,8 +82,11 @@ final class FileWriteBuilder implements SupportsOverwrite, SupportsDynamicOverwr
     List<String> directories = Arrays.stream(filters).flatMap(this::directoryOf).toList();
     replacement = new Replacement(Kind.OVERWRITE, directories);
     boolean dynamic =
-        spec.options().get(PARTITION_OVERWRITE_MODE, PartitionOverwrite.STATIC)
-            == PartitionOverwrite.DYNAMIC;
+        (followsSetting
+                && spec.settings().overwritesPartitionsDynamically()
+                && !spec.options().has(PARTITION_OVERWRITE_MODE))
+            || spec.options().get(PARTITION_OVERWRITE_MODE, PartitionOverwrite.STATIC)
+                == PartitionOverwrite.DYNAMIC;
     return dynamic ? overwriteDynamicPartitions() : this;
   }
 
@@ -100,10 +110,13 @@ final class FileWriteBuilder implements SupportsOverwrite, SupportsDynamicOverwr
     };
   }
 
-  private void save(Dataset<Row> data) {
+  void save(Dataset<Row> data) {
     Dataset<Row> named = data.toDF(partitioner.columns().fieldNames());
-    Saves.run(
-        spec, new FileWrite(spec, partitioner, replacement), named, partitioner.partitionColumns());
+    FileWrite write = new FileWrite(spec, partitioner, replacement);
+    if (write.toBatch().isWanted()) {
+      boolean single = spec.options().get(SINGLE_FILE, false);
+      Saves.run(write, single ? Saves.inOneTask(named, partitioner.partitionColumns()) : named);
+    }
   }
 
   private Stream<String> directoryOf(Filter filter) {

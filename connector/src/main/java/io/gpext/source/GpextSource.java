@@ -97,10 +97,14 @@ public final class GpextSource
     TableSpec spec = TableSpec.ofV1(context.sparkSession(), options);
     GpextTable table = spec.table(data.schema().asNullable(), partitionColumns);
     // Spark means to overwrite the new table's own directory, not one that it knows nothing of.
-    boolean isForeign = created.isPresent() && spec.options().has(LocationOptions.LOCATIONS);
-    table.requireWritable();
-    new FileWriteBuilder(spec, data.schema(), partitionColumns, true)
-        .save(data, isForeign && mode == SaveMode.Overwrite ? SaveMode.ErrorIfExists : mode);
+    boolean isForeign =
+        created.isPresent() && (spec.options().has(LocationOptions.LOCATIONS) || spec.isDatabase());
+    table.save(
+        spec,
+        data,
+        isForeign && mode == SaveMode.Overwrite ? SaveMode.ErrorIfExists : mode,
+        partitionColumns,
+        false);
     return new V1Relation(context, table);
   }
 

@@ -4,10 +4,14 @@ import io.gpext.error.GpextException;
 import io.gpext.reject.ScanReport;
 import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.Scan;
@@ -48,12 +52,17 @@ public abstract class GpextTable implements SupportsRead {
     return Optional.ofNullable(latestScan);
   }
 
-  FileTable requireWritable() {
-    if (this instanceof FileTable files) {
-      return files;
-    }
-    throw new GpextException("An error log is written only by scans. Choose another format.");
-  }
+  /**
+   * Writes a DataFrame.
+   *
+   * @param intoTable whether its columns are the table's, by position, rather than their own
+   */
+  abstract void save(
+      TableSpec statement,
+      Dataset<Row> data,
+      SaveMode mode,
+      List<String> partitionColumns,
+      boolean intoTable);
 
   void onReport(ScanReport report) {
     latestScan = report;

@@ -11,6 +11,9 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -61,6 +64,16 @@ final class LogTable extends GpextTable {
     FileTask[] tasks = FileTask.pack(splits, target, query.settings().openCostInBytes());
     return new LogScan(
         Arrays.asList(tasks), new Readers(view, storage.shared(), request.columns()));
+  }
+
+  @Override
+  void save(
+      TableSpec statement,
+      Dataset<Row> data,
+      SaveMode mode,
+      List<String> partitionColumns,
+      boolean intoTable) {
+    throw new GpextException("An error log is written only by scans. Choose another format.");
   }
 
   private record LogScan(List<FileTask> tasks, Readers readers) implements Scan, Batch {

@@ -3,7 +3,6 @@ package io.gpext.source;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.monotonically_increasing_id;
 
-import io.gpext.export.ExportOptions;
 import io.gpext.spark.SparkTypes;
 import java.util.List;
 import java.util.Map;
@@ -34,13 +33,7 @@ final class Saves {
 
   private Saves() {}
 
-  static void run(
-      TableSpec spec, FileWrite write, Dataset<Row> data, List<String> partitionColumns) {
-    if (!write.toBatch().isWanted()) {
-      return;
-    }
-    boolean single = spec.options().get(ExportOptions.SINGLE_FILE, false);
-    Dataset<Row> rows = single ? inOneTask(data, partitionColumns) : data;
+  static void run(Write write, Dataset<Row> rows) {
     String ticket = UUID.randomUUID().toString();
     WAITING.put(ticket, new Prepared(write, rows.schema().asNullable()));
     try {
@@ -60,7 +53,7 @@ final class Saves {
   }
 
   /** Unlike a shuffle, coalescing keeps the rows' order. */
-  private static Dataset<Row> inOneTask(Dataset<Row> data, List<String> partitionColumns) {
+  static Dataset<Row> inOneTask(Dataset<Row> data, List<String> partitionColumns) {
     if (partitionColumns.isEmpty()) {
       return data.coalesce(1);
     }
@@ -75,7 +68,7 @@ final class Saves {
         .drop(position);
   }
 
-  private record Prepared(FileWrite write, StructType fields) implements SupportsWrite {
+  private record Prepared(Write write, StructType fields) implements SupportsWrite {
     @Override
     public String name() {
       return write.description();

@@ -4,16 +4,22 @@ import io.gpext.error.GpextException;
 import io.gpext.format.BinaryFormat;
 import io.gpext.format.Format;
 import io.gpext.format.TextOptions;
+import io.gpext.jdbc.Database;
+import io.gpext.jdbc.JdbcOptions;
+import io.gpext.jdbc.Relation;
 import io.gpext.location.FileFinder;
 import io.gpext.location.LocationOptions;
 import io.gpext.location.PartitionColumns;
 import io.gpext.location.Storage;
+import io.gpext.option.Option;
 import io.gpext.option.Options;
 import io.gpext.reject.LogView;
 import io.gpext.reject.RejectOptions;
 import io.gpext.spark.SessionSettings;
 import java.io.IOException;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +39,17 @@ record TableSpec(
     SparkSession session, Options options, Map<String, String> properties, boolean inCatalog) {
 
   TableSpec {
-    options.check(DeclaredOptions.ALL, LocationOptions.HADOOP_PREFIX);
+    List<Option<?>> known =
+        new ArrayList<>(
+            options.has(JdbcOptions.URL) ? DeclaredOptions.OF_DATABASES : DeclaredOptions.OF_FILES);
+    if (options.has(JdbcOptions.URL)) {
+      new Database(options, ZoneOffset.UTC)
+          .driverProperties()
+          .forEach(name -> known.add(Option.text(name)));
+    } else {
+      options.refuse(JdbcOptions.DBTABLE, "needs the option url");
+    }
+    options.check(known, LocationOptions.HADOOP_PREFIX);
     RejectOptions.limit(options);
   }
 
@@ -75,7 +91,18 @@ record TableSpec(
         : with(Map.of(Format.OPTION.name(), Format.of(options, namesOf(files)).name()));
   }
 
+  boolean isDatabase() {
+    return options.has(JdbcOptions.URL);
+  }
+
+  Database database() {
+    return new Database(options, zone());
+  }
+
   StructType inferSchema() {
+    if (isDatabase()) {
+      return Relation.schemaOf(Relation.of(options).columns(database(), options));
+    }
     Optional<LogView> view = logView();
     if (view.isPresent()) {
       return view.get().schema();
@@ -92,6 +119,9 @@ record TableSpec(
   }
 
   GpextTable table(StructType schema, List<String> partitionColumns) {
+    if (isDatabase()) {
+      return new DatabaseTable(this, schema, partitionColumns);
+    }
     Optional<LogView> view = logView();
     return view.isPresent()
         ? new LogTable(this, view.get(), schema)
@@ -99,10 +129,7 @@ record TableSpec(
   }
 
   static List<String> namesOf(List<FileFinder.Found> files) {
-    return files.stream()
-        .filter(file -> file.status().getLen() > 0)
-        .map(file -> file.status().getPath().getName())
-        .toList();
+    return files.stream().map(file -> file.status().getPath().getName()).toList();
   }
 
   private Optional<LogView> logView() {
@@ -129,6 +156,7 @@ record TableSpec(
   String name() {
     return options
         .find(RejectOptions.TABLE_NAME)
+        .or(() -> isDatabase() ? Optional.of(Relation.of(options).name()) : Optional.empty())
         .or(
             () ->
                 options
@@ -160,7 +188,7 @@ record TableSpec(
   }
 
   /** Whether Spark made the table's directory, so that having no files is its normal start. */
-  private boolean isManaged(Storage storage) {
+  boolean isManaged(Storage storage) {
     String path = options.get(LocationOptions.PATH, "");
     if (options.has(LocationOptions.LOCATIONS) || path.isEmpty() || !isInWarehouse(path)) {
       return false;

@@ -52,7 +52,8 @@ final class V1Relation extends BaseRelation implements PrunedFilteredScan, Inser
 
   @Override
   public long sizeInBytes() {
-    return scan(schema().fieldNames(), List.of()) instanceof SupportsReportStatistics sized
+    return table instanceof FileTable
+            && scan(schema().fieldNames(), List.of()) instanceof SupportsReportStatistics sized
         ? sized.estimateStatistics().sizeInBytes().orElse(super.sizeInBytes())
         : super.sizeInBytes();
   }
@@ -68,10 +69,8 @@ final class V1Relation extends BaseRelation implements PrunedFilteredScan, Inser
   public void insert(Dataset<Row> data, boolean overwrite) {
     List<String> partitionColumns =
         Plans.v1Target().map(entry -> Scala.list(entry.partitionColumnNames())).orElse(List.of());
-    table
-        .requireWritable()
-        .writer(table.spec, partitionColumns, true)
-        .save(data, overwrite ? SaveMode.Overwrite : SaveMode.Append);
+    table.save(
+        table.spec, data, overwrite ? SaveMode.Overwrite : SaveMode.Append, partitionColumns, true);
   }
 
   private Scan scan(String[] columns, List<Filter> filters) {

@@ -3,16 +3,21 @@ package io.gpext.spark;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
+import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.command.CreateDataSourceTableAsSelectCommand;
 import org.apache.spark.sql.execution.datasources.InsertIntoDataSourceCommand;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import scala.Option;
 
 /** Looks into a query's plan. */
 public final class Plans {
@@ -20,7 +25,7 @@ public final class Plans {
 
   /** The V2 tables and V1 relations that a query names, in subqueries and commands too. */
   public static Stream<Object> sourcesOf(Dataset<?> query) {
-    return sourcesOf(query.queryExecution().analyzed());
+    return leavesOf(query.queryExecution().analyzed()).flatMap(Plans::sourceOf);
   }
 
   /**
@@ -39,28 +44,73 @@ public final class Plans {
   }
 
   /**
-   * Spark drops and creates such a table and then appends, which would keep an external one's rows.
+   * The save mode that the running statement means. Spark makes a table for a query and then just
+   * appends, which would keep the rows that an external table's storage already has.
    */
-  public static boolean isReplacingTable() {
+  public static SaveMode modeOfStatement() {
+    if (statements().anyMatch(ReplaceTableAsSelect.class::isInstance)) {
+      return SaveMode.Overwrite;
+    }
+    return statements().anyMatch(CreateTableAsSelect.class::isInstance)
+        ? SaveMode.ErrorIfExists
+        : SaveMode.Append;
+  }
+
+  /** What the running statement reads, if it replaces a table, among that table's own sources. */
+  public static Stream<Object> sourcesBeingReplaced() {
+    return statements()
+        .flatMap(
+            statement ->
+                statement instanceof ReplaceTableAsSelect replace
+                        && replace.name() instanceof ResolvedIdentifier name
+                    ? leavesOf(replace.query())
+                        .filter(leaf -> isTable(leaf, name.identifier()))
+                        .flatMap(Plans::sourceOf)
+                    : Stream.empty());
+  }
+
+  private static boolean isTable(LogicalPlan leaf, Identifier name) {
+    String wanted = String.join(".", name.namespace()) + "." + name.name();
+    if (leaf instanceof DataSourceV2Relation relation && relation.identifier().isDefined()) {
+      Identifier found = relation.identifier().get();
+      return wanted.equalsIgnoreCase(String.join(".", found.namespace()) + "." + found.name());
+    }
+    return leaf instanceof LogicalRelation relation
+        && relation.catalogTable().isDefined()
+        && wanted.equalsIgnoreCase(
+            relation.catalogTable().get().database()
+                + "."
+                + relation.catalogTable().get().identifier().table());
+  }
+
+  private static Stream<LogicalPlan> statements() {
     return Stream.of(SQLExecution.EXECUTION_ID_KEY(), SQLExecution.EXECUTION_ROOT_ID_KEY())
-        .flatMap(key -> running(key).stream())
-        .anyMatch(ReplaceTableAsSelect.class::isInstance);
+        .flatMap(key -> running(key).stream());
   }
 
   private static Optional<LogicalPlan> running(String idProperty) {
-    return Optional.ofNullable(SparkSession.active().sparkContext().getLocalProperty(idProperty))
+    Option<SparkSession> session = SparkSession.getActiveSession();
+    return Optional.ofNullable(
+            session.isDefined() ? session.get().sparkContext().getLocalProperty(idProperty) : null)
         .map(id -> SQLExecution.getQueryExecution(Long.parseLong(id)))
         .map(QueryExecution::analyzed);
   }
 
-  private static Stream<Object> sourcesOf(LogicalPlan plan) {
-    if (plan instanceof DataSourceV2Relation relation) {
+  private static Stream<Object> sourceOf(LogicalPlan leaf) {
+    if (leaf instanceof DataSourceV2Relation relation) {
       return Stream.of(relation.table());
-    } else if (plan instanceof LogicalRelation relation) {
-      return Stream.of(relation.relation());
     }
-    return Stream.concat(
-            Scala.list(plan.children()).stream(), Scala.list(plan.innerChildren()).stream())
-        .flatMap(child -> child instanceof LogicalPlan inner ? sourcesOf(inner) : Stream.empty());
+    return leaf instanceof LogicalRelation relation
+        ? Stream.of(relation.relation())
+        : Stream.empty();
+  }
+
+  private static Stream<LogicalPlan> leavesOf(LogicalPlan plan) {
+    Stream<LogicalPlan> below =
+        Stream.concat(
+                Scala.list(plan.children()).stream(), Scala.list(plan.innerChildren()).stream())
+            .flatMap(
+                child -> child instanceof LogicalPlan inner ? leavesOf(inner) : Stream.empty());
+    return plan.children().isEmpty() ? Stream.concat(Stream.of(plan), below) : below;
   }
 }

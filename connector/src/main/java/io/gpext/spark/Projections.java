@@ -1,5 +1,7 @@
 package io.gpext.spark;
 
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -8,6 +10,7 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,20 @@ public final class Projections {
         return projection.apply(row);
       }
     };
+  }
+
+  /** Casts each column to the type at its place in {@code output}, where that differs. */
+  public static UnaryOperator<InternalRow> casting(
+      StructType input, StructType output, ZoneId zone) {
+    List<Expression> casts = new ArrayList<>();
+    boolean changes = false;
+    for (int i = 0; i < input.size(); i++) {
+      Expression column = new BoundReference(i, input.fields()[i].dataType(), true);
+      DataType wanted = output.fields()[i].dataType();
+      changes |= !wanted.equals(column.dataType());
+      casts.add(SparkText.cast(column, wanted, zone));
+    }
+    return changes ? UnsafeProjection.create(Scala.seq(casts))::apply : row -> row;
   }
 
   /** The row that it returns is overwritten by the next call. */

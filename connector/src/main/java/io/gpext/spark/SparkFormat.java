@@ -28,6 +28,7 @@ import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.SchemaUtils;
 import scala.Function1;
 import scala.Option;
 import scala.collection.Iterator;
@@ -119,6 +120,8 @@ public final class SparkFormat {
                 name, column.name(), column.dataType().sql()));
       }
     }
+    SchemaUtils.checkSchemaColumnNameDuplication(
+        columns, session.sessionState().conf().caseSensitiveAnalysis());
     try {
       Job job = Job.getInstance(configuration(settings));
       OutputWriterFactory factory = format.prepareWrite(session, job, Scala.map(settings), columns);

@@ -177,7 +177,7 @@ public final class SparkText {
     return new BoundReference(0, type, false);
   }
 
-  private static Expression cast(Expression value, DataType type, ZoneId zone) {
+  static Expression cast(Expression value, DataType type, ZoneId zone) {
     return new Cast(value, type, Option.apply(zone.getId()), EvalMode.ANSI());
   }
 

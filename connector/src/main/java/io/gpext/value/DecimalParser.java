@@ -17,6 +17,7 @@ final class DecimalParser implements ValueParser.ToLong {
   private final int precision;
   private final PlainNumber plain;
   private final boolean ignoresCommas;
+  private final boolean rounds;
   private final Pattern number;
 
   DecimalParser(DecimalType type, Spelling spelling) {
@@ -25,6 +26,7 @@ final class DecimalParser implements ValueParser.ToLong {
     precision = type.precision();
     char point = spelling.decimalSeparator();
     plain = new PlainNumber(point);
+    rounds = spelling.roundsDecimals();
     ignoresCommas = spelling.sparks() && point != ',';
     String fraction = Pattern.quote(String.valueOf(point)) + "(\\d*+)";
     number = Pattern.compile("([+-]?)(\\d*+)(?:" + fraction + ")?(?:[eE]([+-]?\\d{1,9}))?");
@@ -53,10 +55,17 @@ final class DecimalParser implements ValueParser.ToLong {
             ? parseAnySpelling(text, start, end)
             : BigDecimal.valueOf(digits, plain.fractionDigits());
     BigDecimal rounded = exact.setScale(scale, RoundingMode.HALF_UP);
+    if (!rounds && rounded.compareTo(exact) != 0) {
+      throw tooFine();
+    }
     if (rounded.precision() > precision) {
       throw BadValue.outOfRange(type.sql());
     }
     return rounded;
+  }
+
+  private BadValue tooFine() {
+    return new BadValue("has more decimal places than " + type.sql());
   }
 
   /** Keeps only the digits that matter, so that neither their number nor an exponent costs time. */
@@ -78,6 +87,10 @@ final class DecimalParser implements ValueParser.ToLong {
     long exponent = Long.parseLong(Objects.toString(parts.group(4), "0"));
     long wholeDigits = parts.group(2).length() - zeros + exponent;
     int kept = (int) Math.min(all.length() - zeros, wholeDigits + scale + 1);
+    if (!rounds
+        && all.chars().skip(zeros + (long) Math.max(0, kept)).anyMatch(digit -> digit != '0')) {
+      throw tooFine();
+    }
     if (kept <= 0) {
       return BigDecimal.ZERO;
     }

@@ -110,7 +110,8 @@ class ParsersTest {
   void timestampsFollowTheZonesRules(String id) {
     ZoneId zone = ZoneId.of(id);
     String pattern = "dd.MM.yyyy HH:mm:ss.SSS";
-    Spelling patterned = new Spelling(false, true, null, null, pattern, null, zone, '.', Map.of());
+    Spelling patterned =
+        new Spelling(false, true, true, null, null, pattern, null, zone, '.', Map.of());
     ValueParser.ToObject byPattern = Parsers.boxed(DataTypes.TimestampType, patterned);
     ValueParser.ToObject byDefault =
         Parsers.boxed(DataTypes.TimestampType, Spelling.postgres(zone));

@@ -130,6 +130,29 @@ class ExportTest extends SparkTest {
   }
 
   @Test
+  void refusesWritesThatItsOwnReaderWouldMisread() {
+    spark.conf().set("spark.sql.session.timeZone", "America/New_York");
+    assertFails(
+            () ->
+                writer(spark.sql("SELECT 1 id, TIMESTAMP'2024-11-03 05:30:00Z' t"))
+                    .partitionBy("t")
+                    .save(path("out")))
+        .contains("another value");
+    assertFails(() -> writer(ids(0, 1)).save(path("m[12]"))).contains("without wildcards");
+    writer(ids(0, 1).selectExpr("id", "1 p"), "format=parquet", "successFileName=done")
+        .partitionBy("p")
+        .save(path("out"));
+    assertFails(
+            () ->
+                writer(ids(0, 1).selectExpr("id", "1 p"), "format=csv")
+                    .partitionBy("p")
+                    .mode("append")
+                    .save(path("out")))
+        .contains("another format");
+    assertThat(rows(spark.read().format("gpext").load(path("out")))).containsExactly("0|1");
+  }
+
+  @Test
   void oneFileOfAnExactName() {
     String[] options = {"singleFile=true", "fileName=ids.csv.gz", "successFileName="};
     file("out/other.txt", "9\n");

@@ -27,13 +27,43 @@ class InsertTest extends SparkTest {
   }
 
   @Test
-  void createsATableFromAQuery() {
-    spark.sql(
-        "CREATE TABLE t USING gpext PARTITIONED BY (p) LOCATION '"
+  void createsATableFromAQueryButNotOverOtherRows() {
+    // Spark 3.5 refuses to partition such a table.
+    String partitioned = Sparks.isSpark4() ? " PARTITIONED BY (p)" : "";
+    String definition =
+        " USING gpext"
+            + partitioned
+            + " LOCATION '"
             + path("out")
-            + "' AS SELECT id % 2 p, id FROM range(3)");
-    assertThat(filesIn(path("out"))).allMatch(name -> name.matches("_SUCCESS|p=[01]/part-.*"));
+            + "' AS SELECT id, id % 2 p FROM range(3)";
+    spark.sql("CREATE TABLE t" + definition);
+    assertThat(filesIn(path("out")))
+        .allMatch(
+            name ->
+                name.matches(Sparks.isSpark4() ? "_SUCCESS|p=[01]/part-.*" : "_SUCCESS|part-.*"));
+    assertFails(() -> spark.sql("CREATE TABLE again" + definition)).contains("already exists");
     assertThat(sql("SELECT id, p FROM t ORDER BY id")).containsExactly("0|0", "1|1", "2|0");
+  }
+
+  @Test
+  void aManagedTableIsNotDroppedToBeReplacedByItsOwnRows() {
+    writer(spark.range(2).toDF()).saveAsTable("t");
+    assertFails(() -> writer(spark.table("t").where("id > 0")).mode("overwrite").saveAsTable("t"))
+        .contains("INSERT OVERWRITE");
+    assertThat(sql("SELECT * FROM t")).containsExactly("0", "1");
+  }
+
+  @Test
+  void aPartitionIsReplacedHoweverItsDirectoryIsSpelled() {
+    file("out/M=01/a.csv", "1\n");
+    file("out/M=02/a.csv", "2\n");
+    spark.sql(
+        "CREATE TABLE t (id INT, m INT) USING gpext PARTITIONED BY (m) LOCATION '"
+            + path("out")
+            + "'");
+    spark.sql("SET spark.sql.sources.partitionOverwriteMode=dynamic");
+    spark.sql("INSERT OVERWRITE t SELECT id + 100, m FROM t WHERE m = 1");
+    assertThat(sql("SELECT * FROM t ORDER BY id")).containsExactly("2|2", "101|1");
   }
 
   @ParameterizedTest
@@ -64,7 +94,7 @@ class InsertTest extends SparkTest {
     } else {
       assertThatThrownBy(() -> spark.sql(statement))
           .isInstanceOf(AnalysisException.class)
-          .hasMessageContaining("PARTITION");
+          .hasMessageContaining("not a valid partition column");
       assertThat(sql("SELECT id FROM t ORDER BY id")).containsExactly("1", "2", "3");
     }
   }

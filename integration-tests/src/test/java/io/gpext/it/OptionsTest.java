@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpext.source.DeclaredOptions;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.csv.CSVOptions;
+import org.apache.spark.sql.execution.datasources.jdbc.JDBCOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -18,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Options are known, documented, and refused with a remedy when they cannot work. */
 class OptionsTest extends SparkTest {
   private static final Set<String> NAMES =
-      DeclaredOptions.ALL.stream()
+      Stream.concat(DeclaredOptions.OF_FILES.stream(), DeclaredOptions.OF_DATABASES.stream())
           .flatMap(option -> option.names().stream())
           .collect(Collectors.toSet());
 
@@ -27,6 +30,15 @@ class OptionsTest extends SparkTest {
     List<String> known = NAMES.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
     String sparks = CSVOptions.getAllOptions().mkString(" ").toLowerCase(Locale.ROOT);
     assertThat(known).contains(sparks.split(" "));
+  }
+
+  @Test
+  void everyOptionOfSparksJdbcSourceIsKnown() throws ReflectiveOperationException {
+    for (Method constant : JDBCOptions.class.getMethods()) {
+      if (constant.getName().startsWith("JDBC_")) {
+        assertThat(NAMES).contains((String) constant.invoke(null));
+      }
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.gpext.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpext.benchmarks.DatabaseServer;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.math.BigDecimal;
@@ -64,7 +65,7 @@ class RoundTripTest extends SparkTest {
   @Test
   void postgresReadsWhatGpextWritesAndTheOtherWayRound() throws Exception {
     Dataset<Row> rows = frame(hardRows(false));
-    try (Postgres server = new Postgres();
+    try (DatabaseServer server = DatabaseServer.postgres();
         Connection connection = server.connect()) {
       CopyManager copy = connection.unwrap(PGConnection.class).getCopyAPI();
       for (String format : List.of("text", "csv")) {

@@ -1,0 +1,176 @@
+package io.gpext.benchmarks;
+
+import io.gpext.benchmarks.Benchmark.Named;
+import io.gpext.benchmarks.Benchmark.Stage;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.postgresql.PGConnection;
+
+/** Reads and writes lineitem-shaped tables, with the server on the same cores. */
+final class DatabaseBenchmarks {
+  private static final Shape SHAPE = Shape.lineitem(Shape.ENGLISH);
+  private static final int ROWS = 2_000_000;
+  private static final ExportBenchmarks.Table LINEITEM =
+      new ExportBenchmarks.Table("database", SHAPE, ROWS);
+
+  private DatabaseBenchmarks() {}
+
+  static List<Benchmark> all() {
+    Callable<DatabaseServer> postgres = DatabaseServer::postgres;
+    Callable<DatabaseServer> mysql = () -> DatabaseServer.mariaDb("mysql");
+    return List.of(
+        new Named("postgres-read", stage -> read(stage, postgres.call(), false)),
+        new Named("postgres-read-skewed", stage -> read(stage, postgres.call(), true)),
+        new Named("postgres-write-new", stage -> write(stage, postgres.call(), false)),
+        new Named("postgres-append", stage -> write(stage, postgres.call(), true)),
+        new Named("mysql-read", stage -> read(stage, mysql.call(), false)),
+        new Named("mysql-write-new", stage -> write(stage, mysql.call(), false)),
+        new Named("mysql-append", stage -> write(stage, mysql.call(), true)));
+  }
+
+  /** A skewed key is dense but for one far value, so that equal strides leave one task the work. */
+  private static Race read(Stage stage, DatabaseServer server, boolean skewed) throws Exception {
+    boolean postgres = isPostgres(server);
+    LINEITEM
+        .in(stage)
+        .write()
+        .format("gpext")
+        .options(server.options())
+        .option("dbtable", "t")
+        .save();
+    server.sql(
+        postgres
+            ? "ALTER TABLE t ADD id BIGSERIAL PRIMARY KEY"
+            : "ALTER TABLE t ADD id BIGINT AUTO_INCREMENT PRIMARY KEY");
+    server.sql(
+        skewed ? "UPDATE t SET id = 9000000000 WHERE id = 1" : "SELECT 1",
+        postgres ? "VACUUM ANALYZE t" : "ANALYZE TABLE t");
+    Map<String, String> byHand =
+        Map.of(
+            "partitionColumn",
+            "id",
+            "lowerBound",
+            "1",
+            "upperBound",
+            server.sql("SELECT max(id) FROM t").get(0),
+            "numPartitions",
+            "" + stage.threads(),
+            "fetchsize",
+            "10000");
+    Race race =
+        new Race()
+            .add(
+                "gpext",
+                () ->
+                    aggregate(
+                        stage, server, "gpext", skewed ? Map.of("splitKey", "id") : Map.of()));
+    if (stage.peers()) {
+      if (!skewed) {
+        race.add("Spark", () -> aggregate(stage, server, "jdbc", Map.of()));
+      }
+      race.add("by hand", () -> aggregate(stage, server, "jdbc", byHand));
+      if (postgres && !skewed) {
+        Object answer = aggregate(stage, server, "gpext", Map.of());
+        race.add("COPY alone", () -> copyToNowhere(server, stage.threads(), answer));
+      }
+    }
+    return race.thenStop(server::close);
+  }
+
+  /** Nothing is pushed down, since it is moving the rows that is timed. */
+  private static Object aggregate(
+      Stage stage, DatabaseServer server, String source, Map<String, String> options) {
+    Dataset<Row> rows =
+        stage
+            .spark()
+            .read()
+            .format(source)
+            .options(server.options())
+            .options(options)
+            .option("dbtable", "t")
+            .option("pushDownAggregate", false)
+            .load();
+    return ReadBenchmark.aggregate(SHAPE, rows);
+  }
+
+  private static Object copyToNowhere(DatabaseServer server, int threads, Object answer) {
+    long pages = Long.parseLong(server.sql("SELECT pg_relation_size('t') / 8192 + 1").get(0));
+    String columns = String.join(", ", SHAPE.columns().stream().map(Shape.Column::name).toList());
+    IntStream.range(0, threads)
+        .mapToObj(
+            i ->
+                "COPY (SELECT "
+                    + columns
+                    + " FROM t WHERE ctid >= '("
+                    + pages * i / threads
+                    + ",0)' AND ctid < '("
+                    + pages * (i + 1) / threads
+                    + ",0)') TO STDOUT BINARY")
+        .map(
+            copy ->
+                CompletableFuture.runAsync(
+                    () -> discard(server, copy), work -> new Thread(work).start()))
+        .toList()
+        .forEach(CompletableFuture::join);
+    return answer;
+  }
+
+  private static void discard(DatabaseServer server, String copy) {
+    try (Connection connection = server.connect()) {
+      connection
+          .unwrap(PGConnection.class)
+          .getCopyAPI()
+          .copyOut(copy, OutputStream.nullOutputStream());
+    } catch (SQLException | IOException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static Race write(Stage stage, DatabaseServer server, boolean appends) throws Exception {
+    Dataset<Row> rows = LINEITEM.in(stage);
+    rows.limit(0)
+        .write()
+        .format("gpext")
+        .options(server.options())
+        .option("dbtable", "model")
+        .save();
+    Map<String, String> batched =
+        Map.of(isPostgres(server) ? "reWriteBatchedInserts" : "rewriteBatchedStatements", "true");
+    Race race = new Race();
+    for (String source : stage.peers() ? List.of("gpext", "jdbc") : List.of("gpext")) {
+      race.add(
+          source.equals("gpext") ? source : "Spark, batched",
+          () -> {
+            server.sql(
+                "DROP TABLE IF EXISTS " + source,
+                appends ? "CREATE TABLE " + source + " AS SELECT * FROM model" : "SELECT 1");
+            rows.write()
+                .format(source)
+                .options(server.options())
+                .options(source.equals("jdbc") ? batched : Map.of())
+                .option("dbtable", source)
+                .mode("append")
+                .save();
+          },
+          () ->
+              server.sql(
+                  "SELECT count(*), sum(orderkey), sum(extendedprice), max(shipdate),"
+                      + " sum(length(remark)) FROM "
+                      + source));
+    }
+    return race.thenStop(server::close);
+  }
+
+  private static boolean isPostgres(DatabaseServer server) {
+    return server.options().getOrDefault("url", "").startsWith("jdbc:postgresql");
+  }
+}

@@ -1,0 +1,113 @@
+package io.gpext.jdbc;
+
+import io.gpext.option.Options;
+import io.gpext.reject.ScanRejects;
+import io.gpext.spark.DriverHandle;
+import io.gpext.spark.SessionSettings;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** A planned read of a database: a query for each task, and what the tasks share. */
+public final class DatabaseRead {
+  private static final int DEFAULT_FETCH_SIZE = 1000;
+  private static final AtomicBoolean WARNED = new AtomicBoolean();
+
+  private final Database database;
+  private final Relation relation;
+  private final Select select;
+  private final int fetchSize;
+  private final List<Query> queries;
+  private final @Nullable DriverHandle<Snapshots> snapshots;
+
+  record Query(int index, String sql) implements InputPartition {}
+
+  record Readers(
+      Database database,
+      String name,
+      List<DbColumn> columns,
+      int outputColumns,
+      int fetchSize,
+      @Nullable DriverHandle<Snapshots> snapshots,
+      ScanRejects rejects)
+      implements PartitionReaderFactory {
+    @Override
+    public boolean supportColumnarReads(InputPartition query) {
+      return true;
+    }
+
+    @Override
+    public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition query) {
+      return new QueryReader(this, (Query) query);
+    }
+
+    @Override
+    public PartitionReader<InternalRow> createReader(InputPartition query) {
+      throw new UnsupportedOperationException("Databases are read in batches");
+    }
+  }
+
+  private record Plan(List<String> splits, boolean sharesSnapshot) {}
+
+  public DatabaseRead(
+      Database database,
+      Relation relation,
+      Select select,
+      Options options,
+      SessionSettings session) {
+    this.database = database;
+    this.relation = relation;
+    this.select = select;
+    int wanted = options.get(JdbcOptions.FETCH_SIZE, 0);
+    fetchSize = wanted == 0 ? DEFAULT_FETCH_SIZE : wanted;
+    Dialect dialect = database.dialect();
+    Plan plan =
+        select.isLimited()
+            ? new Plan(SplitPlanner.WHOLE, false)
+            : database.call(
+                "plan the read of " + relation.name(),
+                link ->
+                    new Plan(
+                        new SplitPlanner(link, dialect, relation, options, session.parallelism())
+                            .plan(),
+                        dialect.sharesSnapshots(link)));
+    int count = plan.splits().size();
+    queries =
+        IntStream.range(0, count)
+            .mapToObj(i -> new Query(i, select.sql(plan.splits().get(i))))
+            .toList();
+    snapshots =
+        count > 1 && plan.sharesSnapshot()
+            ? new DriverHandle<>(
+                new Snapshots(session.session().sparkContext(), database, relation, count))
+            : null;
+    if (count > 1 && snapshots == null && !WARNED.getAndSet(true)) {
+      LoggerFactory.getLogger(DatabaseRead.class)
+          .warn(
+              "This database cannot share a snapshot, so each task sees its own moment. For one"
+                  + " moment, set numPartitions to 1.");
+    }
+  }
+
+  public InputPartition[] partitions() {
+    return queries.toArray(InputPartition[]::new);
+  }
+
+  public PartitionReaderFactory readers(ScanRejects rejects) {
+    return new Readers(
+        database,
+        relation.name(),
+        select.columns(),
+        select.output().size(),
+        fetchSize,
+        snapshots,
+        rejects);
+  }
+}

@@ -1,0 +1,67 @@
+package io.gpext.jdbc;
+
+import java.io.Serializable;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StructField;
+
+/**
+ * All that gpext knows about reading one column.
+ *
+ * @param stored its quoted name, which an index can serve
+ * @param value SQL for the value that Spark gets
+ * @param agreement how far the database treats {@code value} as Spark would
+ */
+public record DbColumn(
+    StructField field, String stored, String value, Wire wire, Agreement agreement)
+    implements Serializable {
+  /** What may be pushed down. Each includes those before it. */
+  enum Agreement {
+    ON_NULLS,
+    ON_COMPARISONS,
+    ON_ORDER,
+    ON_AGGREGATES
+  }
+
+  /** How a value travels. The first three are any database's; the rest are PostgreSQL's. */
+  enum Wire {
+    TEXT,
+    BYTES,
+    UTC_TEXT,
+    INTEGER,
+    FLOAT,
+    BOOLEAN,
+    NUMERIC,
+    DATE,
+    TIMESTAMP
+  }
+
+  static DbColumn of(
+      String name, DataType type, String stored, String value, Wire wire, Agreement agreement) {
+    return new DbColumn(
+        DataTypes.createStructField(name, type, true), stored, value, wire, agreement);
+  }
+
+  /** Where a database allows more digits than Spark, the values that use them are bad rows. */
+  static DecimalType decimal(int precision, int scale) {
+    int most = DecimalType.MAX_PRECISION();
+    if (precision >= 1 && precision <= most && scale >= 0 && scale <= precision) {
+      return DataTypes.createDecimalType(precision, scale);
+    }
+    return DataTypes.createDecimalType(
+        most,
+        precision > most && scale >= 0 && scale < Decimal.MAX_LONG_DIGITS()
+            ? scale
+            : Decimal.MAX_LONG_DIGITS());
+  }
+
+  DataType type() {
+    return field.dataType();
+  }
+
+  boolean agrees(Agreement needed) {
+    return agreement.compareTo(needed) >= 0;
+  }
+}

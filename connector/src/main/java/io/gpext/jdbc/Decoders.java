@@ -1,0 +1,79 @@
+package io.gpext.jdbc;
+
+import io.gpext.jdbc.DbColumn.Wire;
+import io.gpext.record.Utf8;
+import io.gpext.spark.SparkTypes;
+import io.gpext.value.BadValue;
+import io.gpext.value.Parsers;
+import io.gpext.value.Spelling;
+import io.gpext.value.ValueParser;
+import io.gpext.value.ValueParser.ToLong;
+import io.gpext.value.ValueParser.ToObject;
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+
+/** Picks the parser for what arrives on a column's wire. Unlike a file's, none rounds. */
+final class Decoders {
+  private Decoders() {}
+
+  static ValueParser of(DbColumn column, ZoneId zone) {
+    DataType type = SparkTypes.declaredType(column.field());
+    return switch (column.wire()) {
+      case TEXT, UTC_TEXT ->
+          Parsers.of(type, Spelling.exact(column.wire() == Wire.TEXT ? zone : ZoneOffset.UTC));
+      case BYTES ->
+          type instanceof BinaryType
+              ? (ToObject) Arrays::copyOfRange
+              : utf8(Parsers.boxed(type, Spelling.exact(zone)));
+      case INTEGER, BOOLEAN -> (ToLong) BinaryValues::integer;
+      case FLOAT -> (ToLong) BinaryValues::floating;
+      case DATE -> (ToLong) BinaryValues::date;
+      case TIMESTAMP -> (ToLong) BinaryValues::timestamp;
+      case NUMERIC -> numeric((DecimalType) type);
+    };
+  }
+
+  private static ToObject utf8(ToObject parser) {
+    return (bytes, start, end) -> {
+      if (Utf8.firstInvalid(bytes, start, end) >= 0) {
+        throw new BadValue("is not text in UTF-8");
+      }
+      return parser.parse(bytes, start, end);
+    };
+  }
+
+  private static ValueParser numeric(DecimalType type) {
+    int precision = type.precision();
+    int scale = type.scale();
+    if (precision > Decimal.MAX_LONG_DIGITS()) {
+      return (ToObject)
+          (bytes, start, end) ->
+              Decimal.apply(fit(BinaryValues.numeric(bytes, start, end), type), precision, scale);
+    }
+    long limit = BinaryValues.powerOfTen(precision);
+    return (ToLong)
+        (bytes, start, end) -> {
+          long digits = BinaryValues.smallNumeric(bytes, start, end, scale);
+          return digits > -limit && digits < limit
+              ? digits
+              : fit(BinaryValues.numeric(bytes, start, end), type).unscaledValue().longValue();
+        };
+  }
+
+  private static BigDecimal fit(BigDecimal value, DecimalType type) {
+    BigDecimal bare = value.stripTrailingZeros();
+    if (value.signum() != 0
+        && (bare.scale() > type.scale()
+            || bare.precision() - bare.scale() > type.precision() - type.scale())) {
+      throw new BadValue(
+          "does not fit " + type.sql() + "; give the column another type with customSchema");
+    }
+    return bare.setScale(type.scale());
+  }
+}

@@ -1,0 +1,156 @@
+package io.gpext.jdbc;
+
+import io.gpext.jdbc.DbColumn.Agreement;
+import io.gpext.record.Bytes;
+import io.gpext.value.BadValue;
+import io.gpext.value.Printers;
+import io.gpext.value.Spelling;
+import io.gpext.value.TextBuffer;
+import java.math.BigDecimal;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.CatalystTypeConverters;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.sources.AlwaysFalse;
+import org.apache.spark.sql.sources.AlwaysTrue;
+import org.apache.spark.sql.sources.And;
+import org.apache.spark.sql.sources.EqualNullSafe;
+import org.apache.spark.sql.sources.EqualTo;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.sources.GreaterThan;
+import org.apache.spark.sql.sources.GreaterThanOrEqual;
+import org.apache.spark.sql.sources.In;
+import org.apache.spark.sql.sources.IsNotNull;
+import org.apache.spark.sql.sources.IsNull;
+import org.apache.spark.sql.sources.LessThan;
+import org.apache.spark.sql.sources.LessThanOrEqual;
+import org.apache.spark.sql.sources.Not;
+import org.apache.spark.sql.sources.Or;
+import org.apache.spark.sql.sources.StringContains;
+import org.apache.spark.sql.sources.StringEndsWith;
+import org.apache.spark.sql.sources.StringStartsWith;
+import org.apache.spark.sql.types.DatetimeType;
+import org.apache.spark.sql.types.StringType;
+import org.jspecify.annotations.Nullable;
+
+/** Writes those of Spark's filters as SQL that the database answers exactly as Spark would. */
+record FilterSql(Dialect dialect, List<DbColumn> columns) {
+  /** The filter, and where that keeps no more rows out, its twin that an index can serve. */
+  Optional<String> of(Filter filter) {
+    Optional<DbColumn> column =
+        columnOf(filter).filter(c -> !c.stored().isEmpty() && !c.stored().equals(c.value()));
+    boolean isEquality = filter instanceof EqualTo || filter instanceof In;
+    boolean isRange =
+        filter instanceof LessThan
+            || filter instanceof LessThanOrEqual
+            || filter instanceof GreaterThan
+            || filter instanceof GreaterThanOrEqual;
+    boolean hasTwin =
+        column.isPresent()
+            && (isEquality || (isRange && !(column.get().type() instanceof StringType)));
+    return sql(filter, DbColumn::value)
+        .map(
+            exact ->
+                hasTwin ? exact + " AND " + sql(filter, DbColumn::stored).orElseThrow() : exact);
+  }
+
+  private Optional<String> sql(Filter filter, Function<DbColumn, String> operand) {
+    if (filter instanceof AlwaysTrue || filter instanceof AlwaysFalse) {
+      return Optional.of(filter instanceof AlwaysTrue ? "1 = 1" : "1 = 0");
+    } else if (filter instanceof And and) {
+      return both(and.left(), " AND ", and.right(), operand);
+    } else if (filter instanceof Or or) {
+      return both(or.left(), " OR ", or.right(), operand);
+    } else if (filter instanceof Not not) {
+      return sql(not.child(), operand).map(child -> "NOT (" + child + ")");
+    }
+    return columnOf(filter).flatMap(column -> test(filter, column, operand.apply(column)));
+  }
+
+  private Optional<String> both(
+      Filter left, String operator, Filter right, Function<DbColumn, String> operand) {
+    return sql(left, operand)
+        .flatMap(l -> sql(right, operand).map(r -> "(" + l + operator + r + ")"));
+  }
+
+  private Optional<String> test(Filter filter, DbColumn column, String value) {
+    if (filter instanceof IsNull || filter instanceof IsNotNull) {
+      return Optional.of(value + (filter instanceof IsNull ? " IS NULL" : " IS NOT NULL"));
+    } else if (!column.agrees(Agreement.ON_COMPARISONS)) {
+      return Optional.empty();
+    } else if (filter instanceof EqualTo equal) {
+      return compare(value + " = ", column, equal.value());
+    } else if (filter instanceof EqualNullSafe equal) {
+      return compare(value + " = ", column, equal.value())
+          .map(test -> "(" + test + " AND " + value + " IS NOT NULL)");
+    } else if (filter instanceof LessThan less) {
+      return compare(value + " < ", column, less.value());
+    } else if (filter instanceof LessThanOrEqual less) {
+      return compare(value + " <= ", column, less.value());
+    } else if (filter instanceof GreaterThan greater) {
+      return compare(value + " > ", column, greater.value());
+    } else if (filter instanceof GreaterThanOrEqual greater) {
+      return compare(value + " >= ", column, greater.value());
+    } else if (filter instanceof In in) {
+      List<Optional<String>> items =
+          Arrays.stream(in.values()).map(item -> compare("", column, item)).toList();
+      return items.isEmpty() || items.contains(Optional.<String>empty())
+          ? Optional.empty()
+          : Optional.of(
+              items.stream()
+                  .map(Optional::orElseThrow)
+                  .collect(Collectors.joining(", ", value + " IN (", ")")));
+    } else if (filter instanceof StringStartsWith starts) {
+      return like(value, column, "", starts.value(), "%");
+    } else if (filter instanceof StringEndsWith ends) {
+      return like(value, column, "%", ends.value(), "");
+    }
+    return filter instanceof StringContains contains
+        ? like(value, column, "%", contains.value(), "%")
+        : Optional.empty();
+  }
+
+  private Optional<String> like(
+      String value, DbColumn column, String before, String text, String after) {
+    return compare(value + " LIKE ", column, before + text.replaceAll("[!%_]", "!$0") + after)
+        .map(test -> test + " ESCAPE '!'");
+  }
+
+  private Optional<String> compare(String start, DbColumn column, @Nullable Object value) {
+    return Optional.ofNullable(value)
+        .flatMap(given -> text(column, given))
+        .filter(text -> text.indexOf(0) < 0 && text.indexOf('\uFFFD') < 0)
+        .filter(text -> !(column.type() instanceof DatetimeType) || text.matches("\\d{4}-[^B]*"))
+        .map(text -> start + dialect.literal(column.type(), text));
+  }
+
+  private static Optional<String> text(DbColumn column, Object value) {
+    if (value instanceof BigDecimal number) {
+      return Optional.of(number.toPlainString());
+    }
+    TextBuffer text = new TextBuffer();
+    try {
+      Object[] row = {CatalystTypeConverters.convertToCatalyst(value)};
+      Printers.of(column.type(), Spelling.postgres(ZoneOffset.UTC))
+          .print(new GenericInternalRow(row), 0, text);
+      return Optional.of(Bytes.string(text.bytes(), 0, text.length()));
+    } catch (BadValue beyondTheDatabase) {
+      return Optional.empty();
+    }
+  }
+
+  private Optional<DbColumn> columnOf(Filter filter) {
+    String[][] references = filter.v2references();
+    return references.length == 1 ? named(references[0]) : Optional.empty();
+  }
+
+  Optional<DbColumn> named(String[] path) {
+    return columns.stream()
+        .filter(column -> path.length == 1 && column.field().name().equals(path[0]))
+        .findFirst();
+  }
+}

@@ -1,0 +1,78 @@
+package io.gpext.jdbc;
+
+import io.gpext.format.RowPrinter;
+import io.gpext.value.TextBuffer;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.InternalRow;
+
+/** Loads with MySQL's LOAD DATA LOCAL, chunk by chunk from memory. */
+final class InfileLoader implements Loader {
+  private static final int CHUNK = 8 * 1024 * 1024;
+
+  private final Link link;
+  private final RowPrinter printer;
+  private final String statement;
+  private final TextBuffer text = new TextBuffer();
+  private long loaded;
+
+  InfileLoader(Link link, Load load) {
+    this.link = link;
+    printer = RowPrinter.of(load.rows(), Map.of("dialect", "greenplum", "nullValue", "NULL"));
+    List<String> fields = new ArrayList<>();
+    List<String> conversions = new ArrayList<>();
+    for (int i = 0; i < load.columns().size(); i++) {
+      String conversion =
+          switch (load.rows().fields()[i].dataType().typeName()) {
+            case "boolean" -> "(@ = 't')";
+            case "binary" -> "UNHEX(SUBSTRING(@, 3))";
+            case "timestamp" -> "SUBSTRING_INDEX(@, '+', 1)";
+            default -> "";
+          };
+      fields.add(conversion.isEmpty() ? load.columns().get(i) : "@v" + i);
+      if (!conversion.isEmpty()) {
+        conversions.add(load.columns().get(i) + " = " + conversion.replace("@", "@v" + i));
+      }
+    }
+    statement =
+        "LOAD DATA LOCAL INFILE 'gpext' INTO TABLE "
+            + load.table()
+            + " CHARACTER SET utf8mb4 FIELDS TERMINATED BY ',' ENCLOSED BY '\"' ESCAPED BY '' LINES"
+            + " TERMINATED BY x'0A' ("
+            + String.join(", ", fields)
+            + ")"
+            + (conversions.isEmpty() ? "" : " SET " + String.join(", ", conversions));
+  }
+
+  @Override
+  public void add(InternalRow row) throws SQLException {
+    printer.print(row, text);
+    if (text.length() >= CHUNK) {
+      send();
+    }
+  }
+
+  @Override
+  public long finish() throws SQLException {
+    send();
+    return loaded;
+  }
+
+  /** Both drivers have this method, each on a class of its own. With a stream they open no file. */
+  private void send() throws SQLException {
+    try (Statement load = link.statement()) {
+      load.getClass()
+          .getMethod("setLocalInfileInputStream", InputStream.class)
+          .invoke(load, new ByteArrayInputStream(text.bytes(), 0, text.length()));
+      loaded += link.update(load, statement);
+      text.truncate(0);
+    } catch (ReflectiveOperationException e) {
+      throw new SQLException("This driver cannot load from memory. Use MySQL's or MariaDB's.", e);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.gpext.jdbc;
+
+import io.gpext.option.Option;
+import java.util.List;
+import org.apache.spark.sql.types.StructType;
+
+/** The options of database tables. */
+public final class JdbcOptions {
+  public static final Option<String> URL = Option.text("url");
+  static final Option<String> USER = Option.text("user");
+  static final Option<String> PASSWORD = Option.text("password");
+  static final Option<String> DRIVER = Option.text("driver");
+  public static final Option<String> DBTABLE = Option.text("dbtable");
+  static final Option<String> QUERY = Option.text("query");
+  static final Option<String> WHERE = Option.text("where");
+  static final Option<Integer> FETCH_SIZE = Option.number("fetchsize", 0, Integer.MAX_VALUE);
+  static final Option<Integer> BATCH_SIZE = Option.number("batchsize", 1, Integer.MAX_VALUE);
+  static final Option<Integer> QUERY_TIMEOUT = Option.number("queryTimeout", 0, 2_000_000);
+  static final Option<String> SESSION_INIT_STATEMENT = Option.text("sessionInitStatement");
+  static final Option<StructType> CUSTOM_SCHEMA = columns("customSchema");
+  static final Option<Boolean> PREFER_TIMESTAMP_NTZ = Option.flag("preferTimestampNTZ");
+  static final Option<String> SPLIT_KEY = Option.text("splitKey").alias("partitionColumn");
+  public static final Option<Integer> NUM_PARTITIONS = Option.number("numPartitions", 1, 1000);
+  public static final Option<Boolean> PUSH_DOWN_PREDICATE = Option.flag("pushDownPredicate");
+  public static final Option<Boolean> PUSH_DOWN_AGGREGATE = Option.flag("pushDownAggregate");
+  public static final Option<Boolean> PUSH_DOWN_LIMIT = Option.flag("pushDownLimit");
+
+  static final Option<List<String>> UPSERT_KEYS = Option.list("upsertKeys");
+  static final Option<String> UPSERT_WHERE = Option.text("upsertWhere");
+  static final Option<Boolean> TRUNCATE = Option.flag("truncate");
+  static final Option<String> CREATE_TABLE_OPTIONS = Option.text("createTableOptions");
+  static final Option<StructType> CREATE_TABLE_COLUMN_TYPES = columns("createTableColumnTypes");
+  static final Option<String> PRE_SQL = Option.text("preSql");
+  static final Option<String> POST_SQL = Option.text("postSql");
+
+  public static final List<Option<?>> ALL =
+      List.of(
+          URL,
+          USER,
+          PASSWORD,
+          DRIVER,
+          DBTABLE,
+          QUERY,
+          WHERE,
+          FETCH_SIZE,
+          BATCH_SIZE,
+          QUERY_TIMEOUT,
+          SESSION_INIT_STATEMENT,
+          CUSTOM_SCHEMA,
+          PREFER_TIMESTAMP_NTZ,
+          SPLIT_KEY,
+          NUM_PARTITIONS,
+          PUSH_DOWN_PREDICATE,
+          PUSH_DOWN_AGGREGATE,
+          PUSH_DOWN_LIMIT,
+          UPSERT_KEYS,
+          UPSERT_WHERE,
+          TRUNCATE,
+          CREATE_TABLE_OPTIONS,
+          CREATE_TABLE_COLUMN_TYPES,
+          PRE_SQL,
+          POST_SQL,
+          // Options of Spark's jdbc source that gpext needs no counterpart for.
+          Option.text("lowerBound"),
+          Option.text("upperBound"),
+          Option.text("isolationLevel"),
+          Option.text("pushDownOffset"),
+          Option.text("pushDownTableSample"),
+          Option.text("pushDownJoin"),
+          Option.text("refreshKrb5Config"),
+          Option.text("hint"),
+          Option.refusedUnless("cascadeTruncate", "false", "Empty the other tables in preSql"),
+          Option.refusedUnless(
+              "preferTimestampNanos", "false", "Read the column as STRING with customSchema"),
+          Option.refusedUnless(
+              "connectionProvider", "basic", "Log in through the driver's own properties"),
+          Option.refused("keytab", "Log in through the driver's own properties"),
+          Option.refused("principal", "Log in through the driver's own properties"),
+          Option.refused("prepareQuery", "Put the whole statement into query"),
+          Option.refused("tableComment", "Use postSql or createTableOptions"));
+
+  private JdbcOptions() {}
+
+  private static Option<StructType> columns(String name) {
+    return Option.of(
+        name, "a list of columns such as id BIGINT, total DECIMAL(38,4)", StructType::fromDDL);
+  }
+}

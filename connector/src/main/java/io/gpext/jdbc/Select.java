@@ -1,0 +1,210 @@
+package io.gpext.jdbc;
+
+import io.gpext.jdbc.DbColumn.Agreement;
+import io.gpext.jdbc.DbColumn.Wire;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.NullOrdering;
+import org.apache.spark.sql.connector.expressions.SortDirection;
+import org.apache.spark.sql.connector.expressions.SortOrder;
+import org.apache.spark.sql.connector.expressions.aggregate.AggregateFunc;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
+import org.apache.spark.sql.connector.expressions.aggregate.Count;
+import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
+import org.apache.spark.sql.connector.expressions.aggregate.Max;
+import org.apache.spark.sql.connector.expressions.aggregate.Min;
+import org.apache.spark.sql.connector.expressions.aggregate.Sum;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * The query of a scan, as Spark pushes work into it. Each method takes work only if the answer
+ * stays Spark's, and says whether it did. Spark merges the partitions' limits and aggregates.
+ */
+public final class Select {
+  private final Dialect dialect;
+  private final Relation relation;
+  private final FilterSql filters;
+  private final List<String> conditions = new ArrayList<>();
+  private List<DbColumn> columns;
+  private int onlyChecked;
+  private boolean aggregated;
+  private int groupColumns;
+  private String tail = "";
+
+  public Select(Database database, Relation relation, List<DbColumn> columns) {
+    this.relation = relation;
+    this.columns = columns;
+    dialect = database.dialect();
+    filters = new FilterSql(dialect, columns);
+  }
+
+  /** The columns that are fetched. The first of them are the output. */
+  List<DbColumn> columns() {
+    return columns;
+  }
+
+  public List<DbColumn> output() {
+    return columns.subList(0, columns.size() - onlyChecked);
+  }
+
+  public void keepColumns(StructType wanted, boolean checksOthers) {
+    if (!aggregated) {
+      List<DbColumn> output =
+          Arrays.stream(wanted.fieldNames())
+              .map(name -> filters.named(new String[] {name}).orElseThrow())
+              .toList();
+      columns =
+          checksOthers
+              ? Stream.concat(output.stream(), filters.columns().stream()).distinct().toList()
+              : output;
+      onlyChecked = columns.size() - output.size();
+    }
+  }
+
+  public boolean filter(Filter filter) {
+    return filters.of(filter).map(conditions::add).isPresent();
+  }
+
+  public boolean limit(SortOrder[] order, int rows) {
+    List<Optional<String>> keys = Arrays.stream(order).map(this::sortKey).toList();
+    if (!dialect.hasLimit() || aggregated || keys.contains(Optional.<String>empty())) {
+      return false;
+    }
+    String sorted = keys.stream().map(Optional::orElseThrow).collect(Collectors.joining(", "));
+    tail = (sorted.isEmpty() ? "" : " ORDER BY " + sorted) + " LIMIT " + rows;
+    return true;
+  }
+
+  public boolean aggregate(Aggregation aggregation) {
+    Expression[] groups = aggregation.groupByExpressions();
+    List<Optional<DbColumn>> output =
+        Stream.concat(
+                Arrays.stream(groups).map(group -> column(group, Agreement.ON_AGGREGATES)),
+                Arrays.stream(aggregation.aggregateExpressions()).map(this::aggregate))
+            .toList();
+    if (!dialect.hasLimit()
+        || !tail.isEmpty()
+        || output.isEmpty()
+        || output.contains(Optional.<DbColumn>empty())) {
+      return false;
+    }
+    columns = output.stream().map(Optional::orElseThrow).toList();
+    aggregated = true;
+    groupColumns = groups.length;
+    return true;
+  }
+
+  /** Whether one task is best, since the database stops early. */
+  boolean isLimited() {
+    return !tail.isEmpty();
+  }
+
+  /** The query for one split, given as a condition or as nothing. */
+  String sql(String split) {
+    String source =
+        " FROM "
+            + relation.from()
+            + relation.whereClause(Stream.concat(conditions.stream(), Stream.of(split)).toList());
+    if (!aggregated) {
+      String list =
+          list(
+              i ->
+                  dialect.transport(columns.get(i).value(), columns.get(i).wire()) + " gpext_" + i);
+      return "SELECT " + (columns.isEmpty() ? "1" : list) + source + tail;
+    }
+    String groups =
+        IntStream.rangeClosed(1, groupColumns)
+            .mapToObj(Integer::toString)
+            .collect(Collectors.joining(", "));
+    return "SELECT "
+        + list(i -> dialect.transport("c" + i, columns.get(i).wire()))
+        + " FROM (SELECT "
+        + list(i -> columns.get(i).value() + " c" + i)
+        + source
+        + (groups.isEmpty() ? "" : " GROUP BY " + groups)
+        + ") gpext_groups";
+  }
+
+  /** Deletes the rows that the filters so far select. */
+  public void delete(Database database) {
+    String statement =
+        "DELETE FROM " + TableName.of(relation.from()) + relation.whereClause(conditions);
+    database.call(
+        "delete from " + relation.name(),
+        link -> {
+          dialect.requireTransactional(link, relation.from());
+          link.execute(statement);
+          return true;
+        });
+  }
+
+  /** What was pushed down, without the user's own SQL. */
+  @Override
+  public String toString() {
+    String output =
+        aggregated ? ", Aggregates: " + columns.stream().map(DbColumn::value).toList() : "";
+    return "PushedFilters: " + conditions + output + (tail.isEmpty() ? "" : "," + tail);
+  }
+
+  private String list(IntFunction<String> item) {
+    return IntStream.range(0, columns.size()).mapToObj(item).collect(Collectors.joining(", "));
+  }
+
+  private Optional<String> sortKey(SortOrder order) {
+    return column(order.expression(), Agreement.ON_ORDER)
+        .flatMap(
+            column ->
+                dialect.sortKey(
+                    column.value(),
+                    order.direction() == SortDirection.ASCENDING,
+                    order.nullOrdering() == NullOrdering.NULLS_FIRST));
+  }
+
+  private Optional<DbColumn> aggregate(AggregateFunc function) {
+    if (function instanceof CountStar) {
+      return Optional.of(result("count(*)", DataTypes.LongType, Wire.TEXT));
+    } else if (function instanceof Count count && !count.isDistinct()) {
+      return column(count.column(), Agreement.ON_NULLS)
+          .map(c -> result("count(" + c.value() + ")", DataTypes.LongType, Wire.TEXT));
+    } else if (function instanceof Min || function instanceof Max) {
+      String name = function instanceof Min ? "min(" : "max(";
+      return column(function.children()[0], Agreement.ON_AGGREGATES)
+          .map(c -> result(name + c.value() + ")", c.type(), c.wire()));
+    } else if (function instanceof Sum sum && !sum.isDistinct()) {
+      return column(sum.column(), Agreement.ON_AGGREGATES)
+          .filter(c -> c.type() instanceof NumericType)
+          .map(c -> result("sum(" + c.value() + ")", sumType(c.type()), Wire.TEXT));
+    }
+    return Optional.empty();
+  }
+
+  private static DataType sumType(DataType type) {
+    return type instanceof DecimalType decimal
+        ? DataTypes.createDecimalType(
+            Math.min(DecimalType.MAX_PRECISION(), decimal.precision() + 10), decimal.scale())
+        : DataTypes.LongType;
+  }
+
+  private static DbColumn result(String sql, DataType type, Wire wire) {
+    return DbColumn.of(sql, type, "", sql, wire, Agreement.ON_NULLS);
+  }
+
+  private Optional<DbColumn> column(Expression expression, Agreement needed) {
+    return expression instanceof NamedReference reference
+        ? filters.named(reference.fieldNames()).filter(column -> column.agrees(needed))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,154 @@
+package io.gpext.jdbc;
+
+import io.gpext.error.GpextException;
+import io.gpext.jdbc.Dialect.TableSize;
+import io.gpext.option.Options;
+import io.gpext.spark.SparkTypes;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.StringType;
+
+/** Divides a relation into conditions that each row meets exactly one of. */
+record SplitPlanner(
+    Link link, Dialect dialect, Relation relation, Options options, int parallelism) {
+  static final List<String> WHOLE = List.of("");
+
+  private static final int MOST_CONNECTIONS = 16;
+  private static final long LEAST_BYTES_PER_SPLIT = 16 * 1024 * 1024;
+  private static final int SAMPLE_ROWS_PER_SPLIT = 2000;
+
+  List<String> plan() throws SQLException {
+    Optional<TableSize> size =
+        relation.isTable() ? dialect.sizeOf(link, relation.from()) : Optional.empty();
+    long worthwhile =
+        size.map(known -> known.bytes() / LEAST_BYTES_PER_SPLIT).orElse(Long.MAX_VALUE);
+    int count =
+        options.get(
+            JdbcOptions.NUM_PARTITIONS,
+            (int) Math.min(worthwhile, Math.min(parallelism, MOST_CONNECTIONS)));
+    Optional<String> key = options.find(JdbcOptions.SPLIT_KEY);
+    if (key.isPresent()) {
+      DbColumn column = keyColumn(key.get());
+      if (!isOrdered(column.type())) {
+        throw new GpextException(
+            "splitKey must be an integer, decimal, date, timestamp, UUID or string, not "
+                + column.type().sql()
+                + ".");
+      }
+      return count < 2 ? WHOLE : byKey(column, count, size);
+    } else if (count < 2 || size.isEmpty()) {
+      return WHOLE;
+    }
+    List<String> physical = dialect.physicalSplits(link, relation.from(), count);
+    if (!physical.isEmpty()) {
+      return physical;
+    }
+    key = dialect.primaryKey(link, relation.from());
+    DbColumn primary = key.isPresent() ? keyColumn(key.get()) : null;
+    return primary != null && isOrdered(primary.type()) ? byKey(primary, count, size) : WHOLE;
+  }
+
+  /**
+   * Ranges that are open at both ends.
+   *
+   * @param guarded whether to hold even if the bounds are out of order, as a string's may be where
+   *     a database sorts otherwise than it compares
+   */
+  static List<String> ranges(String key, List<String> bounds, boolean guarded) {
+    List<String> ranges = new ArrayList<>();
+    for (int i = 0; i <= bounds.size(); i++) {
+      List<String> tests = new ArrayList<>();
+      bounds
+          .subList(guarded || i == 0 ? 0 : i - 1, i)
+          .forEach(bound -> tests.add(key + " >= " + bound));
+      if (i < bounds.size()) {
+        tests.add(key + " < " + bounds.get(i));
+      }
+      ranges.add(tests.isEmpty() ? key + " IS NOT NULL" : String.join(" AND ", tests));
+    }
+    return ranges;
+  }
+
+  private List<String> byKey(DbColumn column, int count, Optional<TableSize> size)
+      throws SQLException {
+    String key = dialect.quoteName(column.field().name());
+    List<String> even =
+        size.isPresent() && column.type() instanceof IntegralType
+            ? evenBounds(column, key, count, size.get())
+            : List.of();
+    KeySample.Cuts cuts =
+        even.isEmpty() ? sample(key, count).cut(count) : new KeySample.Cuts(even, false);
+    List<String> bounds =
+        cuts.bounds().stream().map(bound -> dialect.literal(column.type(), bound)).toList();
+    if (bounds.isEmpty() && !cuts.nullsAlone()) {
+      return WHOLE;
+    }
+    List<String> splits = ranges(key, bounds, column.type() instanceof StringType);
+    if (cuts.nullsAlone()) {
+      splits.add(key + " IS NULL");
+    } else {
+      splits.set(0, "(" + splits.get(0) + " OR " + key + " IS NULL)");
+    }
+    return splits;
+  }
+
+  /** A primary key with hardly a gap needs no sample, which may cost a scan. */
+  private List<String> evenBounds(DbColumn column, String key, int count, TableSize size)
+      throws SQLException {
+    if (!relation.where().isEmpty()
+        || !dialect.primaryKey(link, relation.from()).equals(Optional.of(column.field().name()))) {
+      return List.of();
+    }
+    long[] ends =
+        link.query(
+                "SELECT min(" + key + "), max(" + key + ") FROM " + relation.from(),
+                row -> new long[] {row.getLong(1), row.getLong(2)})
+            .get(0);
+    double share = ((double) ends[1] - ends[0] + 1) / Math.max(1, size.rows());
+    if (share < 0.9 || share > 1.1) {
+      return List.of();
+    }
+    return IntStream.range(1, count)
+        .mapToObj(i -> Long.toString(ends[0] + (ends[1] - ends[0] + 1) * i / count))
+        .toList();
+  }
+
+  private KeySample sample(String key, int count) throws SQLException {
+    int rows = SAMPLE_ROWS_PER_SPLIT * Math.max(10, Math.min(count, 100));
+    KeySample sample = new KeySample(rows);
+    try (Statement statement = link.statement();
+        ResultSet keys =
+            statement.executeQuery(
+                "SELECT k FROM ("
+                    + dialect.sampleQuery(link, relation, key, rows)
+                    + ") gpext_sample ORDER BY k")) {
+      while (keys.next()) {
+        sample.add(keys.getString(1));
+      }
+    }
+    return sample;
+  }
+
+  private DbColumn keyColumn(String given) throws SQLException {
+    List<DbColumn> columns = relation.describe(link, dialect);
+    String name =
+        SparkTypes.resolve(
+                Relation.schemaOf(columns),
+                List.of(given.replaceAll("^[\"`]|[\"`]$", "")),
+                "splitKey")
+            .get(0);
+    return columns.get(Relation.schemaOf(columns).fieldIndex(name));
+  }
+
+  private static boolean isOrdered(DataType type) {
+    return type instanceof IntegralType
+        || type.typeName().matches("string|date|timestamp.*|decimal.*");
+  }
+}

@@ -1,0 +1,40 @@
+package io.gpext.jdbc;
+
+import io.gpext.error.GpextException;
+import java.io.Serializable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A table's name as SQL.
+ *
+ * @param qualifier the schema and its dot, or nothing
+ */
+record TableName(String qualifier, String table) implements Serializable {
+  private static final String PART = "(?:\"(?:[^\"]|\"\")++\"|`(?:[^`]|``)++`|[\\p{L}\\p{N}_$]++)";
+  private static final Pattern NAME = Pattern.compile("((?:" + PART + "\\.){0,2})(" + PART + ")");
+
+  static boolean isPlain(String sql) {
+    return NAME.matcher(sql).matches();
+  }
+
+  static TableName of(String sql) {
+    Matcher name = NAME.matcher(sql);
+    if (!name.matches()) {
+      throw new GpextException(
+          "To write or delete, dbtable must be a table's name, such as shop.orders or \"Order"
+              + " Lines\".");
+    }
+    return new TableName(name.group(1), name.group(2));
+  }
+
+  /** Another table in the same schema. */
+  TableName sibling(String name) {
+    return new TableName(qualifier, name);
+  }
+
+  @Override
+  public String toString() {
+    return qualifier + table;
+  }
+}

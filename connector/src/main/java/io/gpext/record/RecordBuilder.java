@@ -1,0 +1,50 @@
+package io.gpext.record;
+
+import java.util.Arrays;
+
+/** Fills {@link Records} with rows that come already cut into fields, as a database's do. */
+public final class RecordBuilder {
+  private static final int FULL_AT_BYTES = 256 * 1024;
+
+  private final Records records;
+  private byte[] text = new byte[2 * FULL_AT_BYTES];
+  private int length;
+
+  public RecordBuilder(Records records) {
+    this.records = records;
+  }
+
+  public void clear() {
+    records.clear(text);
+    records.ascii = false;
+    length = 0;
+  }
+
+  public boolean isFull() {
+    return records.size == records.capacity || length >= FULL_AT_BYTES;
+  }
+
+  /** Returns where the bytes now start. */
+  public int append(byte[] bytes) {
+    int start = length;
+    length = Math.addExact(start, bytes.length);
+    if (length > text.length - Bytes.PADDING) {
+      text = Arrays.copyOf(text, Math.addExact(length, FULL_AT_BYTES + length / 8));
+      records.text = text;
+    }
+    System.arraycopy(bytes, 0, text, start, bytes.length);
+    return start;
+  }
+
+  public void setField(int field, int start, int count) {
+    records.cells[records.firstCell(field) + records.size] = Records.cell(start, start + count);
+  }
+
+  public void setNull(int field) {
+    records.cells[records.firstCell(field) + records.size] = Records.NULL;
+  }
+
+  public void endRecord() {
+    records.size++;
+  }
+}

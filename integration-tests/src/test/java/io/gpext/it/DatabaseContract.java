@@ -1,0 +1,352 @@
+package io.gpext.it;
+
+import static org.apache.spark.sql.functions.spark_partition_id;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpext.benchmarks.DatabaseServer;
+import java.util.List;
+import java.util.Random;
+import java.util.function.BooleanSupplier;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.function.FilterFunction;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.util.TaskCompletionListener;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What holds on every first-class database. Each test has the table t to itself. */
+abstract class DatabaseContract extends SparkTest {
+  abstract DatabaseServer server();
+
+  /** A text type whose collation disagrees with Spark's order. */
+  abstract String collatedText();
+
+  /** A query for the number of connections besides its own. */
+  abstract String otherConnections();
+
+  @AfterEach
+  void leavesNoConnectionAndNoStagingTable() throws InterruptedException {
+    eventually(() -> server().sql(otherConnections()).equals(List.of("0")));
+    assertThat(
+            server()
+                .sql(
+                    "SELECT table_name FROM information_schema.tables WHERE table_name LIKE"
+                        + " 'gpext%'"))
+        .isEmpty();
+    server().sql("DROP TABLE IF EXISTS t CASCADE");
+  }
+
+  static void eventually(BooleanSupplier condition) throws InterruptedException {
+    for (int tries = 0; tries < 200 && !condition.getAsBoolean(); tries++) {
+      Thread.sleep(50);
+    }
+    assertThat(condition.getAsBoolean()).isTrue();
+  }
+
+  DataFrameReader from(String... options) {
+    return spark.read().format("gpext").options(server().options()).options(options(options));
+  }
+
+  Dataset<Row> table(String... options) {
+    return from(options).option("dbtable", "t").load();
+  }
+
+  DataFrameWriter<Row> into(Dataset<Row> rows, String... options) {
+    return writer(rows, options).options(server().options()).option("dbtable", "t");
+  }
+
+  List<String> stored() {
+    return server().sql("SELECT * FROM t ORDER BY 1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "if(id = 7, 9000000000, id)",
+        "cast(exp(id / 300) AS DECIMAL(20,3))",
+        "date_add(DATE'2000-01-01', int(sqrt(id) * 9))",
+        "timestamp_micros(id * id)",
+        "if(id % 4 = 0, NULL, id)",
+        "concat(element_at(array('a\\'', 'B\\\\', 'c ', 'я'), int(id % 4) + 1), id)"
+      })
+  void aSkewedKeySplitsEvenlyAndLosesNoRow(String key) {
+    into(spark.range(6000).selectExpr("id", key + " k")).save();
+    Dataset<Row> rows = table("splitKey=K", "numPartitions=5");
+    List<Long> sizes =
+        rows.groupBy(spark_partition_id()).count().collectAsList().stream()
+            .map(row -> row.getLong(1))
+            .toList();
+
+    assertThat(sizes).hasSize(5).allMatch(size -> size <= 1.3 * 6000 / 5);
+    assertThat(rows(rows.selectExpr("count(*)", "count(DISTINCT id)")))
+        .containsExactly("6000|6000");
+  }
+
+  @Test
+  void choosesTheSplitItself() {
+    server().sql("CREATE TABLE t (id BIGINT PRIMARY KEY)");
+    into(spark.range(5000).toDF()).mode("append").save();
+    assertThat(table().rdd().getNumPartitions()).isOne();
+    assertThat(table("numPartitions=3").rdd().getNumPartitions()).isEqualTo(3);
+    assertThat(table("numPartitions=3", "where=id < 10 OR id > 4989 -- ends").collectAsList())
+        .hasSize(20)
+        .doesNotHaveDuplicates();
+    assertThat(
+            from("query=SELECT id + 1 AS n FROM t;", "numPartitions=3")
+                .load()
+                .rdd()
+                .getNumPartitions())
+        .isOne();
+    assertThat(
+            from("query=SELECT id + 1 AS n FROM t", "numPartitions=3", "splitKey=n")
+                .load()
+                .collectAsList())
+        .hasSize(5000);
+  }
+
+  @Test
+  void pushingDownNeverChangesTheAnswer() {
+    server()
+        .sql(
+            "CREATE TABLE t (n INT, d DECIMAL(6,2), s "
+                + collatedText()
+                + ", c CHAR(4), day DATE, f DOUBLE PRECISION)");
+    String[] texts = {"'oak'", "'OAK'", "'Pine'", "'oak '", "'a%_'", "'it\\'s\\\\'", "'é'", "''"};
+    String anyText =
+        "element_at(array(NULL, " + String.join(",", texts) + "), int(rand(1) * 9) + 1)";
+    into(spark
+            .range(0, 200, 1, 1)
+            .selectExpr(
+                "nullif(int(id % 7), 3) n",
+                "cast(id / 8 AS DECIMAL(6,2)) d",
+                anyText + " s",
+                "substr(" + anyText + ", 1, 3) c",
+                "date_add(DATE'2024-01-01', nullif(int(id % 5), 0)) day",
+                "id / 3 f"))
+        .mode("append")
+        .save();
+    table("splitKey=n", "numPartitions=2").createOrReplaceTempView("pushed");
+    table("pushDownPredicate=false", "pushDownAggregate=false", "pushDownLimit=false")
+        .localCheckpoint()
+        .createOrReplaceTempView("plain");
+    String[] shapes = {
+      "SELECT * FROM @ WHERE ?",
+      "SELECT count(*), min(s), max(day), sum(d), sum(n), count(c) FROM @ WHERE ?",
+      "SELECT s, n, count(*), avg(d) FROM @ WHERE ? GROUP BY s, n",
+      "SELECT s FROM @ WHERE ? ORDER BY s LIMIT 9",
+      "SELECT day, n FROM @ WHERE ? ORDER BY day DESC NULLS FIRST, n NULLS LAST LIMIT 30"
+    };
+    Random random = new Random(9);
+    for (int round = 0; round < 60; round++) {
+      String condition =
+          condition(random, texts)
+              + new String[] {" AND ", " OR ", " AND NOT "}[round % 3]
+              + condition(random, texts);
+      String query = shapes[round % shapes.length].replace("?", condition);
+      assertThat(sql(query.replace("@", "pushed")))
+          .as(query)
+          .containsExactlyInAnyOrderElementsOf(sql(query.replace("@", "plain")));
+    }
+    assertThat(sql("EXPLAIN SELECT sum(d) FROM pushed WHERE s = 'oak' AND n > 1").get(0))
+        .contains("Aggregates: [sum(")
+        .doesNotContain("Filter (");
+    assertThat(sql("EXPLAIN SELECT n FROM pushed ORDER BY n LIMIT 3").get(0)).contains("LIMIT 3");
+  }
+
+  private static String condition(Random random, String[] texts) {
+    String text = texts[random.nextInt(texts.length)];
+    String[][] operands = {
+      {"s", text},
+      {"s", text},
+      {"c", text},
+      {"n", "2"},
+      {"d", "10.25"},
+      {"day", "DATE'2024-01-03'"},
+      {"f", "20.0D"}
+    };
+    String[] pair = operands[random.nextInt(operands.length)];
+    String[] tests = {
+      "$ = #",
+      "$ <> #",
+      "$ < #",
+      "$ >= #",
+      "$ <=> #",
+      "$ IN (#, #)",
+      "$ IS NULL",
+      "startswith(s, " + text + ")"
+    };
+    return "("
+        + tests[random.nextInt(tests.length)].replace("$", pair[0]).replace("#", pair[1])
+        + ")";
+  }
+
+  @Test
+  void everyTypeGoesThereAndBack() {
+    spark.conf().set("spark.sql.session.timeZone", "Asia/Tokyo");
+    Dataset<Row> rows =
+        spark.sql(
+            "SELECT 1 id, -9223372036854775808L l, 0.1D d, float(1.2345678) f,"
+                + " 1234567890123456789012.5BD w, -0.05BD n, true b, X'00FF5C0A' raw, 'NULL'"
+                + " `a\"b``c`, 'x,\"y\"\\\\N\\n"
+                + "\\t\\f数😀' s, DATE'1500-02-28' day, TIMESTAMP'2024-03-10 02:30:00.123456' t,"
+                + " TIMESTAMP_NTZ'2024-03-10 02:30:00.5' ntz UNION ALL SELECT 2, NULL, NULL, NULL,"
+                + " NULL, NULL, false, X'', '', NULL, NULL, NULL, NULL");
+    into(rows).save();
+    assertThat(table().schema()).isEqualTo(rows.schema().asNullable());
+    assertThat(table().orderBy("id").collectAsList()).isEqualTo(rows.collectAsList());
+  }
+
+  @Test
+  void hasAllSaveModesAndOverwriteKeepsTheTable() {
+    server()
+        .sql(
+            "CREATE TABLE t (id INT PRIMARY KEY, tag VARCHAR(9) DEFAULT 'new')",
+            "INSERT INTO t VALUES (1, 'old')");
+    Dataset<Row> two = spark.range(2, 4).toDF("ID");
+    assertFails(() -> into(two).save()).contains("already exists");
+    into(two).mode("ignore").save();
+    into(two).mode("append").save();
+    assertThat(stored()).containsExactly("1|old", "2|new", "3|new");
+
+    into(table("splitKey=id", "numPartitions=2").where("id + 0 < 3")).mode("overwrite").save();
+    assertFails(() -> into(two).mode("append").save())
+        .containsIgnoringCase("duplicate")
+        .contains("unchanged");
+    assertThat(stored()).containsExactly("1|old", "2|new");
+
+    into(two, "truncate=false").mode("overwrite").save();
+    assertThat(stored()).containsExactly("2", "3");
+  }
+
+  @Test
+  void aTaskThatDiesAfterItsCommitAddsNoDuplicate() {
+    Dataset<Row> rows =
+        spark
+            .range(1, 5, 1, 2)
+            .toDF()
+            .filter(
+                (FilterFunction<Row>)
+                    row -> {
+                      if (TaskContext.get().attemptNumber() == 0) {
+                        TaskContext.get()
+                            .addTaskCompletionListener(
+                                (TaskCompletionListener)
+                                    task -> {
+                                      throw new IllegalStateException("Injected after the commit");
+                                    });
+                      }
+                      return true;
+                    });
+    into(rows).save();
+    into(rows).mode("append").save();
+    assertThat(stored()).containsExactly("1", "1", "2", "2", "3", "3", "4", "4");
+  }
+
+  @Test
+  void aFailedJobChangesNothing() {
+    Dataset<Row> failing = spark.range(1, 5, 1, 2).toDF().where("assert_true(id < 4) IS NULL");
+    assertThatThrownBy(() -> into(failing).save()).hasStackTraceContaining("is not true");
+    into(spark.range(9, 10).toDF()).save();
+    assertThatThrownBy(() -> into(failing).mode("overwrite").save())
+        .hasStackTraceContaining("is not true");
+    assertFails(
+            () ->
+                into(
+                        spark.range(2).toDF(),
+                        "preSql=DELETE FROM t",
+                        "postSql=SELECT 1; DELETE FROM missing")
+                    .mode("append")
+                    .save())
+        .contains("missing");
+    assertThat(stored()).containsExactly("9");
+  }
+
+  @Test
+  void upsertsAndRunsHooksInOneTransaction() {
+    server()
+        .sql(
+            "CREATE TABLE t (id INT PRIMARY KEY, v INT)",
+            "INSERT INTO t VALUES (1, 10), (2, 20), (8, 80)");
+    String[] options = {
+      "upsertKeys=id",
+      "upsertWhere=source.v > target.v",
+      "preSql=DELETE FROM t WHERE id = 8",
+      "postSql=UPDATE t SET v = -v"
+    };
+    into(spark.sql("VALUES (1, 11), (2, 19), (3, 30) AS r(id, v)"), options).mode("append").save();
+    assertFails(
+            () ->
+                into(spark.sql("VALUES (3, 1), (3, 2) AS r(id, v)"), options).mode("append").save())
+        .contains("Several rows", "[3]");
+    assertThat(stored()).containsExactly("1|-11", "2|-20", "3|-30");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "1.234 n",
+        "1.5D i",
+        "'abc  ' s",
+        "'abcd' s",
+        "TIMESTAMP'2024-01-01 00:00:00.5' ts",
+        "now() day",
+        "'1.234' n",
+        "99999.0 n",
+        "1 nope"
+      })
+  void aValueThatWouldBeRoundedOrCutIsRefused(String value) {
+    server()
+        .sql(
+            "CREATE TABLE t (n DECIMAL(4,2), i INT, s VARCHAR(3), ts TIMESTAMP(0) NULL, day DATE)");
+    assertFails(() -> into(spark.sql("SELECT " + value)).mode("append").save())
+        .containsAnyOf("round or cut", "overflow", "Out of range", "does not exist");
+    into(spark.sql("SELECT 1.250 n, 2.0D i, 'abc' s, TIMESTAMP'2024-01-01 00:00:00' ts"))
+        .mode("append")
+        .save();
+    assertThat(stored()).singleElement().asString().startsWith("1.25|2|abc|");
+  }
+
+  @Test
+  void worksThroughSql() {
+    String options =
+        server().options().entrySet().stream()
+                .map(o -> o.getKey() + " '" + o.getValue() + "', ")
+                .reduce("OPTIONS (", String::concat)
+            + "dbtable 't')";
+    spark.sql("CREATE TABLE made USING gpext " + options + " AS SELECT id, 'oak' s FROM range(2)");
+    spark.sql("INSERT INTO made VALUES (2, 'OAK')");
+    assertThat(sql("SELECT id FROM made WHERE s = 'oak' ORDER BY id")).containsExactly("0", "1");
+    assertThat(
+            sql("SHOW CREATE TABLE made").toString() + sql("EXPLAIN EXTENDED SELECT * FROM made"))
+        .doesNotContain("hush");
+
+    spark.sql("CREATE TEMPORARY VIEW v USING gpext " + options);
+    spark.sql("DELETE FROM v WHERE s = 'oak' AND id > 0");
+    assertThat(stored()).containsExactly("0|oak", "2|OAK");
+    spark.sql("INSERT OVERWRITE v VALUES (5, 'elm')");
+    spark.sql("DROP TABLE made");
+    assertThat(stored()).containsExactly("5|elm");
+  }
+
+  @Test
+  void aWrongPasswordOrOptionIsToldWithoutTheSecret() {
+    assertFails(() -> table("password=wrong-secret"))
+        .containsAnyOf("authentication failed", "Access denied")
+        .doesNotContain("wrong-secret");
+    assertFails(() -> table("splitkeys=id")).contains("Did you mean splitKey?");
+  }
+
+  @Test
+  void aTableLargerThanTheHeapStreamsAndStopsEarly() {
+    into(spark.range(1100).toDF()).save();
+    Dataset<Row> large = from("query=SELECT repeat('z', 1000) AS z FROM t a, t b").load();
+    assertThat(rows(large.selectExpr("sum(length(z))"))).containsExactly("1210000000");
+    assertThat(large.where("length(z) > 0").takeAsList(1)).hasSize(1);
+  }
+}

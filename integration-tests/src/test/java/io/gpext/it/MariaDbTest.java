@@ -1,0 +1,107 @@
+package io.gpext.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpext.benchmarks.DatabaseServer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The database contract on MariaDB, and MySQL's own types and traps through both drivers. */
+class MariaDbTest extends DatabaseContract {
+  private static DatabaseServer server;
+
+  @BeforeAll
+  static void startServer() throws Exception {
+    server = DatabaseServer.mariaDb("mysql");
+  }
+
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  @Override
+  DatabaseServer server() {
+    return server;
+  }
+
+  @Override
+  String collatedText() {
+    return "VARCHAR(20) COLLATE utf8mb4_general_ci";
+  }
+
+  @Override
+  String otherConnections() {
+    return "SELECT count(*) - 1 FROM information_schema.processlist WHERE user = 'test'";
+  }
+
+  private static String through(String driver) {
+    return "url=" + server.options().get("url").replace("mysql", driver);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mysql", "mariadb"})
+  void readsUnsignedTinyAndZeroValuesAsTheyAre(String driver) {
+    server.sql(
+        "SET sql_mode = ''",
+        "CREATE TABLE t (a TINYINT(1), b BIGINT UNSIGNED, c INT UNSIGNED, d DATETIME, e YEAR, f"
+            + " BIT(9), g TIME, h ENUM('z', 'a'), i VARCHAR(3) CHARSET latin1)",
+        "INSERT INTO t VALUES (4, 18446744073709551615, 4294967295, '0000-00-00 00:00:00', 2024,"
+            + " 257, '-800:00:00', 'z', 'é'), (-2, 0, 0, '2022-08-09 10:00:00', NULL, NULL, NULL,"
+            + " 'a', NULL)");
+    assertThat(rows(table(through(driver), "splitKey=h", "numPartitions=2").orderBy("a")))
+        .containsExactly(
+            "-2|0|0|2022-08-09T10:00|null|null|null|a|null",
+            "4|18446744073709551615|4294967295|null|2024|257|-800:00:00|z|é");
+    assertThat(rows(table(through(driver)).where("d IS NULL").select("a"))).containsExactly("4");
+    assertThat(
+            rows(
+                table(through(driver)).where("d < TIMESTAMP_NTZ'2030-01-01 00:00:00'").select("a")))
+        .containsExactly("-2");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"mysql, 0", "mariadb, 0", "mariadb, 1"})
+  void loadsWithEitherDriverAndWithoutLocalInfile(String driver, int localInfile) {
+    server.sql(
+        "CREATE TABLE t (n TINYINT, b BIT(1), raw BLOB, ts TIMESTAMP(3) NULL)",
+        "SET GLOBAL local_infile = " + localInfile);
+    try {
+      String values = "true b, X'FF00' raw, TIMESTAMP'2024-03-15 10:20:30.5' ts";
+      into(spark.sql("SELECT 1 n, " + values))
+          .options(options(through(driver)))
+          .mode("append")
+          .save();
+      assertFails(
+              () ->
+                  into(spark.sql("SELECT 300 n, " + values))
+                      .options(options(through(driver)))
+                      .mode("append")
+                      .save())
+          .contains("Out of range");
+      assertThat(rows(table().selectExpr("n", "b", "hex(raw)", "ts")))
+          .containsExactly("1|true|FF00|2024-03-15T10:20:30.500Z");
+    } finally {
+      server.sql("SET GLOBAL local_infile = 1");
+    }
+  }
+
+  @Test
+  void refusesWhatCouldNotBeRolledBack() {
+    server.sql("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
+    assertFails(
+            () ->
+                into(spark.range(2).toDF(), "postSql=CREATE TABLE u (n INT)")
+                    .mode("overwrite")
+                    .save())
+        .contains("XAER_RMFAIL", "unchanged");
+    server.sql("ALTER TABLE t ENGINE = MyISAM");
+    assertFails(() -> into(spark.range(2).toDF()).mode("append").save())
+        .contains("MyISAM", "InnoDB");
+    assertThat(stored()).containsExactly("1");
+  }
+}

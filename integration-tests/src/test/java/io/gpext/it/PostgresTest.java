@@ -1,0 +1,205 @@
+package io.gpext.it;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.udf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpext.benchmarks.DatabaseServer;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** The database contract on PostgreSQL, and its snapshots and types. */
+class PostgresTest extends DatabaseContract {
+  private static final AtomicReference<Runnable> MEANWHILE = new AtomicReference<>();
+  private static DatabaseServer server;
+
+  @BeforeAll
+  static void startServer() throws Exception {
+    server = DatabaseServer.postgres();
+  }
+
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  @Override
+  DatabaseServer server() {
+    return server;
+  }
+
+  @Override
+  String collatedText() {
+    return "TEXT COLLATE \"en-US-x-icu\"";
+  }
+
+  @Override
+  String otherConnections() {
+    return "SELECT count(*) - 1 FROM pg_stat_activity WHERE backend_type = 'client backend'";
+  }
+
+  /** Reads the partitions one after another, and does something once the first has a row. */
+  private static Dataset<Row> interrupted(Dataset<Row> rows, Runnable meanwhile) {
+    MEANWHILE.set(meanwhile);
+    UDF1<Object, Boolean> once =
+        id -> {
+          MEANWHILE.getAndSet(() -> {}).run();
+          return true;
+        };
+    return rows.where(udf(once, DataTypes.BooleanType).asNondeterministic().apply(col("id")))
+        .coalesce(1);
+  }
+
+  @Test
+  void allPartitionsSeeOneMomentAndEachRunItsOwn() {
+    server.sql("CREATE TABLE t (id INT, k INT)", "INSERT INTO t VALUES (1, 10), (2, 90)");
+    Dataset<Row> rows =
+        interrupted(
+            table("splitKey=k", "numPartitions=2"),
+            () -> {
+              server.sql("UPDATE t SET k = 95 WHERE id = 1");
+              assertThatThrownBy(() -> server.sql("SET lock_timeout = 100", "TRUNCATE t"))
+                  .hasMessageContaining("lock timeout");
+            });
+    assertThat(rows(rows)).containsExactly("1|10", "2|90");
+    assertThat(rows(rows)).containsExactlyInAnyOrder("1|95", "2|90");
+    assertThat(rows.rdd().count()).isEqualTo(2);
+  }
+
+  @Test
+  void aConnectionKilledMidStreamIsRetriedUnderTheSameSnapshot() {
+    server.sql(
+        "CREATE TABLE t AS SELECT id, repeat('x', 200) s FROM generate_series(1, 300000) id");
+    Runnable kill =
+        () ->
+            assertThat(
+                    server.sql(
+                        "DELETE FROM t WHERE id > 9",
+                        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE query LIKE"
+                            + " 'COPY%'"))
+                .containsExactly("t");
+    assertThat(rows(interrupted(table("numPartitions=2"), kill).selectExpr("count(s)")))
+        .containsExactly("300000");
+  }
+
+  @Test
+  void readsViewsAndPartitionedTablesAsAReadOnlyRoleAndOnAStandby() throws Exception {
+    server.sql(
+        "CREATE TABLE t (id INT) PARTITION BY HASH (id)",
+        "CREATE TABLE t0 PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 0)",
+        "CREATE TABLE t1 PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 1)",
+        "INSERT INTO t SELECT generate_series(1, 9000)",
+        "CREATE VIEW \"the view\" AS TABLE t",
+        "CREATE ROLE guest LOGIN PASSWORD 'guest'",
+        "GRANT SELECT ON t, \"the view\" TO guest");
+    assertThat(
+            table("user=guest", "password=guest", "numPartitions=3", "sslmode=disable")
+                .javaRDD()
+                .glom()
+                .map(part -> part.size())
+                .collect())
+        .hasSize(3)
+        .allMatch(size -> size > 2000);
+    assertThat(from("dbtable=\"the view\"", "numPartitions=3").load().collectAsList())
+        .hasSize(9000);
+    assertFails(
+            () ->
+                into(spark.range(1).toDF())
+                    .options(options("user=guest", "password=guest"))
+                    .mode("append")
+                    .save())
+        .contains("permission denied");
+    try (DatabaseServer standby = server.standby()) {
+      assertThat(table("numPartitions=3", "url=" + standby.options().get("url")).collectAsList())
+          .hasSize(9000);
+    }
+    into(spark.range(1).toDF()).mode("overwrite").save();
+    assertThat(
+            server.sql(
+                "SELECT count(*), has_table_privilege('guest', 't', 'SELECT') FROM \"the view\""))
+        .containsExactly("1|t");
+  }
+
+  @Test
+  void readsEveryTypeExactlyOrAsItsText() {
+    server.sql(
+        "CREATE TYPE mood AS ENUM ('ok')",
+        "CREATE DOMAIN cents AS NUMERIC(8,2)",
+        "CREATE TABLE t AS SELECT '{1.5,NULL}'::numeric(4,1)[] a, '{\"a b\",c}'::text[] b,"
+            + " '{ok}'::mood[] c, 'ok'::mood d, 3.1::cents e, '{\"k\": 1}'::json f,"
+            + " '00112233-4455-6677-8899-aabbccddeeff'::uuid g, '<a/>'::xml h, '1 day'::interval i,"
+            + " '10.0.0.1'::inet j, 'a'::char(3) k, 'NaN'::float4 l, ROW(1, NULL)::text m");
+    assertThat(table().schema().toDDL())
+        .startsWith(
+            "a ARRAY<DECIMAL(4,1)>,b ARRAY<STRING>,c ARRAY<STRING>,d STRING,e DECIMAL(8,2),f"
+                + " STRING");
+    String expected =
+        "[1.5, null]|[a b, c]|[ok]|ok|3.10|{\"k\": 1}|00112233-4455-6677-8899-aabbccddeeff|<a/>|1"
+            + " day|10.0.0.1|a  |NaN|(1,)";
+    into(table()).mode("append").save();
+    assertThat(
+            rows(
+                table()
+                    .selectExpr(
+                        Stream.of(table().columns())
+                            .map(name -> "string(" + name + ")")
+                            .toArray(String[]::new))))
+        .containsExactly(expected, expected);
+  }
+
+  @Test
+  void numericsOfEverySizeAreExact() {
+    Random random = new Random(10);
+    List<BigDecimal> values =
+        Stream.generate(
+                () ->
+                    new BigDecimal(
+                        new BigInteger(random.nextInt(50), random)
+                            .multiply(BigInteger.valueOf(random.nextBoolean() ? 1 : -1000)),
+                        5))
+            .limit(2000)
+            .toList();
+    server.sql(
+        "CREATE TABLE t (a NUMERIC(18,5), b NUMERIC)",
+        "INSERT INTO t SELECT n, n FROM unnest(ARRAY["
+            + values.stream().map(BigDecimal::toPlainString).collect(Collectors.joining(","))
+            + "]) n WHERE abs(n) < 1e13");
+    assertThat(table().collectAsList().stream().map(row -> row.getDecimal(0)).toList())
+        .hasSizeGreaterThan(1500)
+        .isEqualTo(values.stream().filter(value -> value.abs().doubleValue() < 1e13).toList());
+    assertThat(table("pushDownPredicate=false").where("a <> b").count()).isZero();
+  }
+
+  @Test
+  void whatSparkCannotHoldIsABadRowWhateverTheQuery() {
+    server.sql(
+        "CREATE TABLE t (id INT, n NUMERIC, day DATE, ts TIMESTAMP)",
+        "INSERT INTO t VALUES (1, 2.5, '2024-05-06', NULL), (2, 1e25, NULL, NULL), (3, 1e-20, NULL,"
+            + " NULL), (4, 'NaN', NULL, NULL), (5, 0, '-infinity', NULL), (6, 0, 'infinity', NULL),"
+            + " (7, 0, NULL, 'infinity')");
+    assertFails(() -> rows(table()))
+        .contains("column n", "10000000000000000000000000", "customSchema");
+
+    Dataset<Row> tolerant =
+        table("rejectLimit=7", "errorLog=" + path("log"), "splitKey=day", "numPartitions=3");
+    assertThat(rows(tolerant.select("id").where("id < 3"))).containsExactly("1");
+    assertThat(rows(errors(path("log")).select("colname", "rawdata")))
+        .hasSize(6)
+        .contains("day|5,0,-infinity,", "n|4,NaN,,", "ts|7,0,,infinity");
+    assertThat(rows(table("customSchema=n STRING, day STRING, ts STRING").where("id = 4")))
+        .containsExactly("4|NaN|null|null");
+  }
+}
