@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.postgresql.PGConnection;
@@ -18,6 +19,7 @@ import org.postgresql.PGConnection;
 /** Reads and writes lineitem-shaped tables, with the server on the same cores. */
 final class DatabaseBenchmarks {
   private static final Shape SHAPE = Shape.lineitem(Shape.ENGLISH);
+  private static final String BATCHED = "Spark, batched";
   private static final int ROWS = 2_000_000;
   private static final ExportBenchmarks.Table LINEITEM =
       new ExportBenchmarks.Table("database", SHAPE, ROWS);
@@ -146,9 +148,13 @@ final class DatabaseBenchmarks {
     Map<String, String> batched =
         Map.of(isPostgres(server) ? "reWriteBatchedInserts" : "rewriteBatchedStatements", "true");
     Race race = new Race();
-    for (String source : stage.peers() ? List.of("gpext", "jdbc") : List.of("gpext")) {
+    List<String> peers = isPostgres(server) ? List.of(BATCHED) : List.of("Spark", BATCHED);
+    for (String name :
+        Stream.concat(Stream.of("gpext"), stage.peers() ? peers.stream() : Stream.empty())
+            .toList()) {
+      String source = name.equals("gpext") ? name : "jdbc";
       race.add(
-          source.equals("gpext") ? source : "Spark, batched",
+          name,
           () -> {
             server.sql(
                 "DROP TABLE IF EXISTS " + source,
@@ -156,7 +162,7 @@ final class DatabaseBenchmarks {
             rows.write()
                 .format(source)
                 .options(server.options())
-                .options(source.equals("jdbc") ? batched : Map.of())
+                .options(name.equals(BATCHED) ? batched : Map.of())
                 .option("dbtable", source)
                 .mode("append")
                 .save();

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Collections;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
@@ -18,12 +19,13 @@ import org.apache.spark.sql.types.StructField;
 final class BatchLoader implements Loader {
   private final Load load;
   private final PreparedStatement insert;
-  private final boolean takesOffsets;
+  private final boolean timesAsText;
   private long rows;
 
-  BatchLoader(Link link, Load load, boolean takesOffsets) throws SQLException {
+  /** {@code timesAsText} sends timestamps as their text in UTC, which no driver can alter. */
+  BatchLoader(Link link, Load load, boolean timesAsText) throws SQLException {
     this.load = load;
-    this.takesOffsets = takesOffsets;
+    this.timesAsText = timesAsText;
     String marks = String.join(", ", Collections.nCopies(load.columns().size(), "?"));
     insert =
         link.connection()
@@ -66,9 +68,10 @@ final class BatchLoader implements Loader {
       case "date" -> LocalDate.ofEpochDay((Integer) value);
       case "timestamp", "timestamp_ntz" -> {
         LocalDateTime utc = DateTimeUtils.microsToLocalDateTime((Long) value);
-        yield takesOffsets && type.typeName().equals("timestamp")
-            ? utc.atOffset(ZoneOffset.UTC)
-            : utc;
+        if (timesAsText) {
+          yield DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(utc);
+        }
+        yield type.typeName().equals("timestamp") ? utc.atOffset(ZoneOffset.UTC) : utc;
       }
       case "binary" -> value;
       default ->

@@ -197,7 +197,7 @@ class Dialect {
   }
 
   Loader loader(Link link, Load load) throws SQLException {
-    return new BatchLoader(link, load, true);
+    return new BatchLoader(link, load, false);
   }
 
   /** Runs the work as one transaction. */

@@ -108,10 +108,20 @@ record Link(Connection connection, int timeoutSeconds) implements AutoCloseable 
                 columns.getColumnType(i),
                 typeName,
                 columns.getPrecision(i),
-                columns.getScale(i)));
+                scaleOf(columns, i)));
       }
       return described;
     }
+  }
+
+  /** MySQL's driver tells a timestamp's fractional digits only through the length of its text. */
+  private int scaleOf(ResultSetMetaData columns, int column) throws SQLException {
+    boolean byLength =
+        columns.getColumnType(column) == Types.TIMESTAMP
+            && connection.getMetaData().getDriverName().startsWith("MySQL");
+    return byLength
+        ? Math.max(0, columns.getPrecision(column) - "2024-03-15 10:20:30.".length())
+        : columns.getScale(column);
   }
 
   @Override

@@ -234,9 +234,10 @@ final class MySqlDialect extends Dialect {
 
   @Override
   Loader loader(Link link, Load load) throws SQLException {
+    // MySQL's driver takes MariaDB for a server too old for fractions of a second, and drops them.
     return link.number("SELECT @@local_infile") == 1
         ? new InfileLoader(link, load)
-        : new BatchLoader(link, load, false);
+        : new BatchLoader(link, load, true);
   }
 
   /**

@@ -76,11 +76,10 @@ final class FileTable extends GpextTable implements SupportsMetadataColumns, Sup
   }
 
   /**
-   * Spark drops a table before it replaces it, and with a managed table its files. Naming the table
-   * for the statement's plan is all that it asks of a connector before that.
+   * Spark drops a table before it replaces it, and with a managed table its files. Loading the
+   * table once more is all that it asks of a connector before that.
    */
-  @Override
-  public String name() {
+  void refuseToBeReplacedByOwnRows() {
     if (spec.inCatalog()
         && Plans.sourcesBeingReplaced()
             .anyMatch(source -> behind(source).filter(this::equals).isPresent())
@@ -89,7 +88,6 @@ final class FileTable extends GpextTable implements SupportsMetadataColumns, Sup
           "Spark would delete this table's files before the query reads them. Use INSERT OVERWRITE"
               + " to replace a table with its own rows.");
     }
-    return super.name();
   }
 
   @Override

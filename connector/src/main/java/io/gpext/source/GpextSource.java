@@ -57,11 +57,18 @@ public final class GpextSource
   @Override
   public Table getTable(
       StructType schema, Transform[] partitioning, Map<String, String> properties) {
-    return Saves.redeem(properties)
-        .orElseGet(
-            () ->
-                TableSpec.ofV2(SparkSession.active(), properties)
-                    .table(schema, partitionColumns(partitioning)));
+    return Saves.redeem(properties).orElseGet(() -> load(schema, partitioning, properties));
+  }
+
+  private static Table load(
+      StructType schema, Transform[] partitioning, Map<String, String> properties) {
+    GpextTable table =
+        TableSpec.ofV2(SparkSession.active(), properties)
+            .table(schema, partitionColumns(partitioning));
+    if (table instanceof FileTable files) {
+      files.refuseToBeReplacedByOwnRows();
+    }
+    return table;
   }
 
   @Override

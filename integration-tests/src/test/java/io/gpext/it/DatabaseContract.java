@@ -43,10 +43,10 @@ abstract class DatabaseContract extends SparkTest {
   }
 
   static void eventually(BooleanSupplier condition) throws InterruptedException {
-    for (int tries = 0; tries < 200 && !condition.getAsBoolean(); tries++) {
+    for (int tries = 0; !condition.getAsBoolean(); tries++) {
+      assertThat(tries).as("tries until the condition holds").isLessThan(200);
       Thread.sleep(50);
     }
-    assertThat(condition.getAsBoolean()).isTrue();
   }
 
   DataFrameReader from(String... options) {
@@ -71,7 +71,7 @@ abstract class DatabaseContract extends SparkTest {
         "if(id = 7, 9000000000, id)",
         "cast(exp(id / 300) AS DECIMAL(20,3))",
         "date_add(DATE'2000-01-01', int(sqrt(id) * 9))",
-        "timestamp_micros(id * id)",
+        "timestamp_micros(1700000000000000 + id * id)",
         "if(id % 4 = 0, NULL, id)",
         "concat(element_at(array('a\\'', 'B\\\\', 'c ', 'я'), int(id % 4) + 1), id)"
       })
