@@ -43,6 +43,7 @@ record Hints(TextReading reading, Fault fault, String line, boolean isFirstRow) 
     return encoding()
         .or(this::newline)
         .or(this::delimiter)
+        .or(this::comment)
         .or(this::header)
         .or(this::value)
         .or(this::shape)
@@ -82,6 +83,10 @@ record Hints(TextReading reading, Fault fault, String line, boolean isFirstRow) 
         .map(
             other ->
                 "The fields seem to be set apart by " + Messages.quote(other) + "; set delimiter.");
+  }
+
+  private Optional<String> comment() {
+    return when(line.startsWith("# "), "If such lines are remarks, set comment to \"#\".");
   }
 
   private Optional<String> header() {
@@ -139,7 +144,9 @@ record Hints(TextReading reading, Fault fault, String line, boolean isFirstRow) 
               ? "If a quoted field was cut, check quote, escape and ignoreLeadingWhiteSpace."
               : "If fields are quoted, set format to csv.");
     }
-    return Optional.empty();
+    return when(
+        fault.flaw() == Flaw.EXTRA_FIELDS,
+        "If all rows have a further field, or end in a delimiter, add a column to the schema.");
   }
 
   private String declaredDelimiter() {

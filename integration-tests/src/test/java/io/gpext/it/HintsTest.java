@@ -29,6 +29,8 @@ class HintsTest extends SparkTest {
         "1;2024-01-01;5,5 @ header=false @ set apart by \";\"; set delimiter",
         "1\\t2024-01-01\\t5 @ header=false @ set apart by \"\\t\"; set delimiter",
         "ID,Date,Amount @ header=false @ set header to true",
+        "1,2024-01-01,5\\n# Source: shop @ header=false @ set comment",
+        "1,2024-01-01,5, @ header=false @ add a column to the schema",
         "March orders\\nid,placed,total @ header=false @ set skipLines",
         "March orders\\nid,placed,total @ header=true @ set skipLines",
         "sep=,\\nid,placed,total @ header=true @ set skipLines",

@@ -48,8 +48,11 @@ class InsertTest extends SparkTest {
   @Test
   void aManagedTableIsNotDroppedToBeReplacedByItsOwnRows() {
     writer(spark.range(2).toDF()).saveAsTable("t");
-    assertFails(() -> writer(spark.table("t").where("id > 0")).mode("overwrite").saveAsTable("t"))
-        .contains("INSERT OVERWRITE");
+    // Spark 3.5 refuses this itself.
+    assertThatThrownBy(
+            () -> writer(spark.table("t").where("id > 0")).mode("overwrite").saveAsTable("t"))
+        .message()
+        .containsAnyOf("Use INSERT OVERWRITE", "UNSUPPORTED_OVERWRITE");
     assertThat(sql("SELECT * FROM t")).containsExactly("0", "1");
   }
 
