@@ -77,7 +77,7 @@ public enum Compression {
       case GZIP -> gunzip(buffered);
       case BZIP2 -> new BZip2CompressorInputStream(buffered, true);
       case ZSTD -> new ZstdInputStreamNoFinalizer(new LastByteAlone(buffered));
-      case ZLIB -> new InflaterInputStream(buffered);
+      case ZLIB -> new JoinedZlibStreams(buffered);
       case SNAPPY ->
           isHadoopBlock(buffered)
               ? new SnappyHadoopStreams().createInputStream(buffered)
@@ -101,6 +101,38 @@ public enum Compression {
   @SuppressWarnings("deprecation") // Its successor is missing from Spark 3.5.
   private static InputStream gunzip(InputStream stream) throws IOException {
     return new GzipCompressorInputStream(stream, true);
+  }
+
+  /** The JDK's reader alone would end after the first of several files that were joined. */
+  private static final class JoinedZlibStreams extends InflaterInputStream {
+    JoinedZlibStreams(InputStream stream) {
+      super(stream);
+    }
+
+    @Override
+    public int read(byte[] into, int at, int room) throws IOException {
+      int count = super.read(into, at, room);
+      while (count < 0 && startNextStream()) {
+        count = super.read(into, at, room);
+      }
+      return count;
+    }
+
+    private boolean startNextStream() throws IOException {
+      int unused = inf.getRemaining();
+      if (unused == 0) {
+        len = Math.max(0, in.read(buf));
+        unused = len;
+      }
+      if (unused == 0) {
+        return false;
+      } else if (!inf.finished()) {
+        throw new IOException("The stream needs a preset dictionary");
+      }
+      inf.reset();
+      inf.setInput(buf, len - unused, unused);
+      return true;
+    }
   }
 
   /** zstd-jni notices that a later frame is cut only if more input arrives after it began. */

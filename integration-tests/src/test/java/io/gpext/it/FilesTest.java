@@ -119,6 +119,7 @@ class FilesTest extends SparkTest {
     "lz4-framed, lz4",
     "snappy-framed, snappy",
     "bzip2, bz2",
+    "deflate, deflate",
     "zstd, zst",
     "gz, GZ"
   })
