@@ -1,7 +1,10 @@
 package io.gpext.spark;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import io.gpext.error.GpextException;
 import java.io.CharArrayWriter;
+import java.io.IOException;
 import java.text.ParseException;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -47,6 +50,9 @@ public final class SparkText {
           "ignoreNullFields", "false",
           "timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX",
           "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+
+  private static final JsonFactory SPARKS_JSON =
+      new JSONOptions(Scala.map(Map.of()), "UTC", "").buildJsonFactory();
 
   private SparkText() {}
 
@@ -100,7 +106,19 @@ public final class SparkText {
     JsonToStructs json =
         new JsonToStructs(
             input(DataTypes.StringType), schema, Scala.map(Map.of("mode", "FAILFAST")));
-    return parser(cast((Expression) json.withTimeZone(zone.getId()), type, zone));
+    Function<String, @Nullable Object> parser =
+        parser(cast((Expression) json.withTimeZone(zone.getId()), type, zone));
+    return text -> isOneJsonValue(text) ? parser.apply(text) : null;
+  }
+
+  /** Spark would read the first value and drop whatever follows it. */
+  private static boolean isOneJsonValue(String text) {
+    try (JsonParser tokens = SPARKS_JSON.createParser(text)) {
+      tokens.nextToken();
+      return tokens.skipChildren().nextToken() == null;
+    } catch (IOException e) {
+      return false;
+    }
   }
 
   public static Function<Object, String> jsonPrinter(DataType type, ZoneId zone) {

@@ -197,6 +197,13 @@ class TextFormatsTest extends SparkTest {
         .containsExactly("-128|P1Y2M|PT26H3M4S|1 months 2 days|[1.5, null]|1|z|[[1], []]|null");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"{\"a\":1}{\"a\":2}", "{\"a\":1} more"})
+  void textAfterAJsonValueMakesABadRow(String json) {
+    assertFails(() -> rows(read(json + "\n", "m MAP<STRING,INT>", "sep=;")))
+        .contains("is not JSON");
+  }
+
   @Test
   void readsVariantsAndCollationsWhereSparkHasThem() {
     String schema =
