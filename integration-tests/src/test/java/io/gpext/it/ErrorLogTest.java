@@ -94,7 +94,7 @@ class ErrorLogTest extends SparkTest {
 
   @Test
   void aLogThatCannotBeWrittenFailsTheScan() {
-    String blocked = file("blocked", "");
+    String blocked = file("blocked", "1,a\n");
     assertFails(() -> read("x,a\n", TWO, "rejectLimit=2", "errorLog=" + blocked).count())
         .contains("Cannot write the error log");
     assertFails(() -> errors(blocked).count()).contains("is no error log");
