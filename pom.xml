@@ -65,6 +65,13 @@
   </dependencyManagement>
 
   <dependencies>
+    <!-- The annotations of PostgreSQL's driver, which only javac needs. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>

@@ -36,13 +36,6 @@
       <artifactId>postgresql</artifactId>
       <optional>true</optional>
     </dependency>
-    <!-- The driver's annotations: javac needs them, and the jar does not. -->
-    <dependency>
-      <groupId>org.checkerframework</groupId>
-      <artifactId>checker-qual</artifactId>
-      <version>3.55.1</version>
-      <scope>provided</scope>
-    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
