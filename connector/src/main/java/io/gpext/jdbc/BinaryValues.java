@@ -25,7 +25,7 @@ final class BinaryValues {
   private static final int WEIGHT = 2;
   private static final int SIGN = 4;
   private static final int DIGITS = 8;
-  private static final int NEGATIVE = 0x4000;
+  static final int NEGATIVE = 0x4000;
   private static final int NOT_A_NUMBER = 0xC000;
   private static final long[] POWERS_OF_TEN =
       LongStream.iterate(1, power -> power * 10).limit(19).toArray();
@@ -63,6 +63,15 @@ final class BinaryValues {
       throw beyondSpark();
     }
     return micros + MICROS_TO_2000;
+  }
+
+  /** What would wrap around stops short of -infinity, so that the server refuses it. */
+  static long fromDate(int days) {
+    return Math.max(days - DAYS_TO_2000, Integer.MIN_VALUE + 1);
+  }
+
+  static long fromTimestamp(long micros) {
+    return Math.max(micros, Long.MIN_VALUE + 1 + MICROS_TO_2000) - MICROS_TO_2000;
   }
 
   /** The digits of a numeric at a scale, if it plainly has at most 16; else Long.MIN_VALUE. */

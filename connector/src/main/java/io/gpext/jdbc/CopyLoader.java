@@ -1,46 +1,51 @@
 package io.gpext.jdbc;
 
 import io.gpext.format.RowPrinter;
-import io.gpext.value.TextBuffer;
 import java.sql.SQLException;
 import java.util.Map;
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** Loads with COPY in text form, which fits a column of any type. */
-final class CopyLoader implements Loader {
+/** Loads with COPY: in binary form if every column has one, else as text, which fits any type. */
+final class CopyLoader extends ChunkLoader {
   private static final int CHUNK = 64 * 1024;
 
   private final CopyIn copy;
-  private final RowPrinter printer;
-  private final TextBuffer text = new TextBuffer();
+  private final boolean isBinary;
 
   CopyLoader(Link link, Load load) throws SQLException {
-    printer = RowPrinter.of(load.rows(), Map.of("format", "text"));
+    this(link, load, BinaryRows.of(load));
+  }
+
+  private CopyLoader(Link link, Load load, @Nullable BinaryRows binary) throws SQLException {
+    super(
+        CHUNK,
+        binary != null
+            ? binary::print
+            : RowPrinter.of(load.rows(), Map.of("format", "text"))::print);
+    isBinary = binary != null;
+    String form = isBinary ? " (FORMAT binary)" : "";
     copy =
         link.connection()
             .unwrap(PGConnection.class)
             .getCopyAPI()
-            .copyIn("COPY " + load.table() + load.columnList() + " FROM STDIN");
-  }
-
-  @Override
-  public void add(InternalRow row) throws SQLException {
-    printer.print(row, text);
-    if (text.length() >= CHUNK) {
-      send();
+            .copyIn("COPY " + load.table() + load.columnList() + " FROM STDIN" + form);
+    if (isBinary) {
+      send(BinaryRows.HEADER, BinaryRows.HEADER.length);
     }
   }
 
   @Override
-  public long finish() throws SQLException {
-    send();
-    return copy.endCopy();
+  void send(byte[] bytes, int length) throws SQLException {
+    copy.writeToCopy(bytes, 0, length);
   }
 
-  private void send() throws SQLException {
-    copy.writeToCopy(text.bytes(), 0, text.length());
-    text.truncate(0);
+  @Override
+  long end() throws SQLException {
+    if (isBinary) {
+      send(BinaryRows.TRAILER, BinaryRows.TRAILER.length);
+    }
+    return copy.endCopy();
   }
 }

@@ -7,12 +7,10 @@ import org.postgresql.copy.CopyOut;
 
 /** Reads a query with PostgreSQL's binary COPY, in which each message is one row. */
 final class CopySource implements RowSource {
-  /** A signature, flags, and the length of an extension that no server sends. */
-  private static final int HEADER = 19;
 
   private final CopyOut copy;
   private final int fields;
-  private int skipped = HEADER;
+  private int skipped = BinaryRows.HEADER.length;
 
   CopySource(Link link, String query, int fields) throws SQLException {
     this.fields = fields;

@@ -123,7 +123,7 @@ public final class DatabaseWrite implements Write, BatchWrite {
     }
     dialect.requireTransactional(link, model.toString());
     List<Fit> fits = new ArrayList<>();
-    Load load = match(link, link.describe(model.toString()), fits);
+    Load load = match(link, dialect.describe(link, model.toString()), fits);
     if (!renames) {
       create(
           link,
@@ -192,6 +192,7 @@ public final class DatabaseWrite implements Write, BatchWrite {
     return new Load(
         staging,
         names.stream().map(dialect::quoteName).toList(),
+        names.stream().map(name -> described.get(table.fieldIndex(name)).typeName()).toList(),
         DataTypes.createStructType(rows),
         options.get(JdbcOptions.BATCH_SIZE, DEFAULT_BATCH_SIZE));
   }
@@ -199,9 +200,7 @@ public final class DatabaseWrite implements Write, BatchWrite {
   @Override
   public void commit(WriterCommitMessage[] messages) {
     Snapshots.releaseAll(Executions.current());
-    try (Link link =
-        database.connect(
-            dialect instanceof MySqlDialect ? Map.of("allowMultiQueries", "true") : Map.of())) {
+    try (Link link = database.connect(dialect.scriptProperties())) {
       // A server's crash empties the staging tables.
       if (link.number("SELECT count(*) FROM " + claims) != messages.length) {
         throw new SQLException("Staged rows are missing, as after a restart of the server");

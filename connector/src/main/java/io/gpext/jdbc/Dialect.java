@@ -85,6 +85,10 @@ class Dialect {
         exact ? Agreement.ON_COMPARISONS : Agreement.ON_NULLS);
   }
 
+  List<Described> describe(Link link, String from) throws SQLException {
+    return link.describe(from);
+  }
+
   /** The column for a query that wants it as another type than its own. */
   DbColumn retyped(DbColumn column, StructField wanted) {
     return new DbColumn(wanted, column.stored(), column.value(), column.wire(), Agreement.ON_NULLS);
@@ -134,7 +138,9 @@ class Dialect {
     return Optional.empty();
   }
 
-  record TableSize(long bytes, long rows) {}
+  record TableSize(long bytes, long rows) {
+    static final TableSize UNKNOWN = new TableSize(0, 0);
+  }
 
   /** The first column of a table's primary key. */
   Optional<String> primaryKey(Link link, String table) throws SQLException {
@@ -142,7 +148,8 @@ class Dialect {
   }
 
   /** A query for a sample of about {@code rows} keys, or for all of them, in any order. */
-  String sampleQuery(Link link, Relation relation, String key, int rows) throws SQLException {
+  String sampleQuery(Link link, Relation relation, TableSize size, String key, int rows)
+      throws SQLException {
     return "SELECT " + key + " AS k FROM " + relation.from() + relation.whereClause(List.of());
   }
 
@@ -193,6 +200,11 @@ class Dialect {
   void requireTransactional(Link link, String table) throws SQLException {}
 
   Map<String, String> loadProperties() {
+    return Map.of();
+  }
+
+  /** What lets preSql and postSql hold several statements. */
+  Map<String, String> scriptProperties() {
     return Map.of();
   }
 

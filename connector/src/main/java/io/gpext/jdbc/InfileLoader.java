@@ -1,7 +1,6 @@
 package io.gpext.jdbc;
 
 import io.gpext.format.RowPrinter;
-import io.gpext.value.TextBuffer;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.sql.SQLException;
@@ -9,21 +8,20 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.catalyst.InternalRow;
 
 /** Loads with MySQL's LOAD DATA LOCAL, chunk by chunk from memory. */
-final class InfileLoader implements Loader {
+final class InfileLoader extends ChunkLoader {
   private static final int CHUNK = 8 * 1024 * 1024;
 
   private final Link link;
-  private final RowPrinter printer;
   private final String statement;
-  private final TextBuffer text = new TextBuffer();
   private long loaded;
 
   InfileLoader(Link link, Load load) {
+    super(
+        CHUNK,
+        RowPrinter.of(load.rows(), Map.of("dialect", "greenplum", "nullValue", "NULL"))::print);
     this.link = link;
-    printer = RowPrinter.of(load.rows(), Map.of("dialect", "greenplum", "nullValue", "NULL"));
     List<String> fields = new ArrayList<>();
     List<String> conversions = new ArrayList<>();
     for (int i = 0; i < load.columns().size(); i++) {
@@ -50,27 +48,18 @@ final class InfileLoader implements Loader {
   }
 
   @Override
-  public void add(InternalRow row) throws SQLException {
-    printer.print(row, text);
-    if (text.length() >= CHUNK) {
-      send();
-    }
-  }
-
-  @Override
-  public long finish() throws SQLException {
-    send();
+  long end() {
     return loaded;
   }
 
   /** Both drivers have this method, each on a class of its own. With a stream they open no file. */
-  private void send() throws SQLException {
+  @Override
+  void send(byte[] bytes, int length) throws SQLException {
     try (Statement load = link.statement()) {
       load.getClass()
           .getMethod("setLocalInfileInputStream", InputStream.class)
-          .invoke(load, new ByteArrayInputStream(text.bytes(), 0, text.length()));
+          .invoke(load, new ByteArrayInputStream(bytes, 0, length));
       loaded += link.update(load, statement);
-      text.truncate(0);
     } catch (ReflectiveOperationException e) {
       throw new SQLException("This driver cannot load from memory. Use MySQL's or MariaDB's.", e);
     }

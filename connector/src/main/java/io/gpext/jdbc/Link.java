@@ -29,6 +29,10 @@ record Link(Connection connection, int timeoutSeconds) implements AutoCloseable 
   /** A column as the database describes it; the type's name is in lower case. */
   record Described(String name, int jdbcType, String typeName, int precision, int scale)
       implements Serializable {
+    Described withScale(int other) {
+      return new Described(name, jdbcType, typeName, precision, other);
+    }
+
     boolean isBinary() {
       return List.of(Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB)
           .contains(jdbcType);
@@ -108,20 +112,10 @@ record Link(Connection connection, int timeoutSeconds) implements AutoCloseable 
                 columns.getColumnType(i),
                 typeName,
                 columns.getPrecision(i),
-                scaleOf(columns, i)));
+                columns.getScale(i)));
       }
       return described;
     }
-  }
-
-  /** MySQL's driver tells a timestamp's fractional digits only through the length of its text. */
-  private int scaleOf(ResultSetMetaData columns, int column) throws SQLException {
-    boolean byLength =
-        columns.getColumnType(column) == Types.TIMESTAMP
-            && connection.getMetaData().getDriverName().startsWith("MySQL");
-    return byLength
-        ? Math.max(0, columns.getPrecision(column) - "2024-03-15 10:20:30.".length())
-        : columns.getScale(column);
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.gpext.jdbc.Link.Described;
 import io.gpext.spark.SparkTypes;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.ZoneId;
 import java.util.HexFormat;
 import java.util.List;
@@ -56,6 +57,19 @@ final class MySqlDialect extends Dialect {
       return super.literal(type, text);
     }
     return super.quoteText(text.replace("+00", "").replace("\\", ""));
+  }
+
+  /** MySQL's driver tells a timestamp's fractional digits only through the length of its text. */
+  @Override
+  List<Described> describe(Link link, String from) throws SQLException {
+    return link.describe(from).stream()
+        .map(
+            column ->
+                column.jdbcType() == Types.TIMESTAMP
+                    ? column.withScale(
+                        Math.max(0, column.precision() - "2024-03-15 10:20:30.".length()))
+                    : column)
+        .toList();
   }
 
   @Override
@@ -175,9 +189,8 @@ final class MySqlDialect extends Dialect {
   }
 
   @Override
-  String sampleQuery(Link link, Relation relation, String key, int rows) throws SQLException {
-    long all =
-        relation.isTable() ? sizeOf(link, relation.from()).map(TableSize::rows).orElse(0L) : 0;
+  String sampleQuery(Link link, Relation relation, TableSize size, String key, int rows) {
+    long all = size.rows();
     List<String> thinned =
         all > 2L * rows
             ? List.of(String.format(Locale.ROOT, "RAND() < %.12f", 2.0 * rows / all))
@@ -230,6 +243,11 @@ final class MySqlDialect extends Dialect {
   @Override
   Map<String, String> loadProperties() {
     return Map.of("allowLocalInfile", "true", "allowLoadLocalInfile", "true");
+  }
+
+  @Override
+  Map<String, String> scriptProperties() {
+    return Map.of("allowMultiQueries", "true");
   }
 
   @Override

@@ -220,11 +220,9 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  String sampleQuery(Link link, Relation relation, String key, int rows) throws SQLException {
-    long bytes =
-        relation.isTable() && !isGreenplum(link)
-            ? sizeOf(link, relation.from()).map(TableSize::bytes).orElse(0L)
-            : 0;
+  String sampleQuery(Link link, Relation relation, TableSize size, String key, int rows)
+      throws SQLException {
+    long bytes = isGreenplum(link) ? 0 : size.bytes();
     String sampled =
         bytes > SAMPLED_BYTES
             ? String.format(

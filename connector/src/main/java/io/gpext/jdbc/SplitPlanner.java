@@ -84,7 +84,9 @@ record SplitPlanner(
             ? evenBounds(column, key, count, size.get())
             : List.of();
     KeySample.Cuts cuts =
-        even.isEmpty() ? sample(key, count).cut(count) : new KeySample.Cuts(even, false);
+        even.isEmpty()
+            ? sample(key, count, size.orElse(TableSize.UNKNOWN)).cut(count)
+            : new KeySample.Cuts(even, false);
     List<String> bounds =
         cuts.bounds().stream().map(bound -> dialect.literal(column.type(), bound)).toList();
     if (bounds.isEmpty() && !cuts.nullsAlone()) {
@@ -120,14 +122,14 @@ record SplitPlanner(
         .toList();
   }
 
-  private KeySample sample(String key, int count) throws SQLException {
+  private KeySample sample(String key, int count, TableSize size) throws SQLException {
     int rows = SAMPLE_ROWS_PER_SPLIT * Math.max(10, Math.min(count, 100));
     KeySample sample = new KeySample(rows);
     try (Statement statement = link.statement();
         ResultSet keys =
             statement.executeQuery(
                 "SELECT k FROM ("
-                    + dialect.sampleQuery(link, relation, key, rows)
+                    + dialect.sampleQuery(link, relation, size, key, rows)
                     + ") gpext_sample ORDER BY k")) {
       while (keys.next()) {
         sample.add(keys.getString(1));

@@ -136,7 +136,7 @@ public final class TextBuffer {
   }
 
   /** The first {@code count} bytes of a word. */
-  void putWord(long word, int count) {
+  public void putWord(long word, int count) {
     reserve(count);
     Bytes.putWord(bytes, length, word);
     length += count;

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -20,6 +21,8 @@ import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The database contract on PostgreSQL, and its snapshots and types. */
 class PostgresTest extends DatabaseContract {
@@ -181,6 +184,39 @@ class PostgresTest extends DatabaseContract {
         .hasSizeGreaterThan(1500)
         .isEqualTo(values.stream().filter(value -> value.abs().doubleValue() < 1e13).toList());
     assertThat(table("pushDownPredicate=false").where("a <> b").count()).isZero();
+  }
+
+  @Test
+  void decimalsOfEveryScaleAreWrittenExactly() {
+    String[] columns =
+        IntStream.rangeClosed(0, 18)
+            .mapToObj(
+                scale ->
+                    String.format(
+                        "CAST(concat(xxhash64(id) %% bigint(pow(10, id %% 19)), 'e-%d') AS"
+                            + " DECIMAL(18,%<d)) d%<d",
+                        scale))
+            .toArray(String[]::new);
+    Dataset<Row> decimals = spark.range(400).selectExpr(columns);
+    into(decimals).save();
+
+    assertThat(server.sql("TABLE t"))
+        .containsExactlyInAnyOrderElementsOf(
+            decimals.collectAsList().stream()
+                .map(
+                    row ->
+                        IntStream.range(0, row.size())
+                            .mapToObj(i -> row.getDecimal(i).toPlainString())
+                            .collect(Collectors.joining("|")))
+                .toList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"date_from_unix_date(-2147483640)", "timestamp_micros(-9223372036854775000)"})
+  void aTimeBeyondTheServersIsRefused(String value) {
+    assertFails(() -> into(spark.range(1).selectExpr(value + " t")).save())
+        .contains("out of range");
   }
 
   @Test
