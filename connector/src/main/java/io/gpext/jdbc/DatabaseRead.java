@@ -69,7 +69,7 @@ public final class DatabaseRead {
     fetchSize = wanted == 0 ? DEFAULT_FETCH_SIZE : wanted;
     Dialect dialect = database.dialect();
     Plan plan =
-        select.isLimited()
+        select.isOneTask()
             ? new Plan(SplitPlanner.WHOLE, false)
             : database.call(
                 "plan the read of " + relation.name(),

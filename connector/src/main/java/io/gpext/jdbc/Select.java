@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -17,6 +18,7 @@ import org.apache.spark.sql.connector.expressions.SortDirection;
 import org.apache.spark.sql.connector.expressions.SortOrder;
 import org.apache.spark.sql.connector.expressions.aggregate.AggregateFunc;
 import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
+import org.apache.spark.sql.connector.expressions.aggregate.Avg;
 import org.apache.spark.sql.connector.expressions.aggregate.Count;
 import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
 import org.apache.spark.sql.connector.expressions.aggregate.Max;
@@ -41,6 +43,7 @@ public final class Select {
   private List<DbColumn> columns;
   private int onlyChecked;
   private boolean aggregated;
+  private boolean complete;
   private int groupColumns;
   private String tail = "";
 
@@ -88,6 +91,30 @@ public final class Select {
     return true;
   }
 
+  /**
+   * Whether the database must compute all of it or none. Spark casts a partition's decimal sum back
+   * to its column's type, and turns an average into a sum, and either may overflow.
+   */
+  public boolean isIndivisible(Aggregation aggregation) {
+    List<AggregateFunc> functions = List.of(aggregation.aggregateExpressions());
+    // After a no, Spark asks again with sums in place of the averages.
+    return functions.stream().anyMatch(Avg.class::isInstance)
+        ? functions.stream().anyMatch(f -> f instanceof Avg && takes(f, DataTypes.LongType::equals))
+        : functions.stream()
+            .anyMatch(
+                f ->
+                    f instanceof Sum
+                        && takes(
+                            f, type -> type instanceof DecimalType && !sumType(type).equals(type)));
+  }
+
+  private boolean takes(AggregateFunc function, Predicate<DataType> type) {
+    return column(function.children()[0], Agreement.ON_AGGREGATES)
+        .map(DbColumn::type)
+        .filter(type)
+        .isPresent();
+  }
+
   public boolean aggregate(Aggregation aggregation) {
     Expression[] groups = aggregation.groupByExpressions();
     List<Optional<DbColumn>> output =
@@ -103,13 +130,14 @@ public final class Select {
     }
     columns = output.stream().map(Optional::orElseThrow).toList();
     aggregated = true;
+    complete = isIndivisible(aggregation);
     groupColumns = groups.length;
     return true;
   }
 
-  /** Whether one task is best, since the database stops early. */
-  boolean isLimited() {
-    return !tail.isEmpty();
+  /** Whether it is one task's work, since the database stops early or gives the final answer. */
+  boolean isOneTask() {
+    return complete || !tail.isEmpty();
   }
 
   /** The query for one split, given as a condition or as nothing. */

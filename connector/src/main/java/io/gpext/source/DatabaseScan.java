@@ -78,6 +78,11 @@ final class DatabaseScan implements Scan, Batch {
     }
 
     @Override
+    public boolean supportCompletePushDown(Aggregation aggregation) {
+      return select.isIndivisible(aggregation);
+    }
+
+    @Override
     public boolean pushAggregation(Aggregation aggregation) {
       return pushes(JdbcOptions.PUSH_DOWN_AGGREGATE) && select.aggregate(aggregation);
     }

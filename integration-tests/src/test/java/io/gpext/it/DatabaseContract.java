@@ -349,4 +349,19 @@ abstract class DatabaseContract extends SparkTest {
     assertThat(rows(large.selectExpr("sum(length(z))"))).containsExactly("1210000000");
     assertThat(large.where("length(z) > 0").takeAsList(1)).hasSize(1);
   }
+
+  @Test
+  void aSumMayOutgrowItsColumn() {
+    server()
+        .sql(
+            "CREATE TABLE t (id INT, n INT, d DECIMAL(3,1), big BIGINT)",
+            "INSERT INTO t VALUES (1, 2000000000, 99.9, 8000000000000000000), (2, 2000000000, 99.9,"
+                + " 8000000000000000000), (3, 2000000000, 99.9, 8000000000000000000)");
+    Dataset<Row> rows = table("splitKey=id", "numPartitions=2");
+    Dataset<Row> sums = rows.selectExpr("sum(n)", "sum(d)", "avg(n)", "count(*)");
+    assertThat(rows(sums)).containsExactly("6000000000|299.7|2.0E9|3");
+    assertThat(sums.queryExecution().executedPlan().toString()).contains("Aggregates:");
+    assertThat(rows(rows.groupBy("d").sum("n"))).containsExactly("99.9|6000000000");
+    assertThat(rows(rows.selectExpr("avg(big) > 7e18"))).containsExactly("true");
+  }
 }
