@@ -30,7 +30,8 @@ final class InfileLoader extends ChunkLoader {
             case "boolean" -> "(@ = 't')";
             case "binary" -> "UNHEX(SUBSTRING(@, 3))";
             case "timestamp" -> "SUBSTRING_INDEX(@, '+', 1)";
-            default -> "";
+            // A BIT would take the bytes of the digits.
+            default -> load.typeNames().get(i).equals("bit") ? "CAST(@ AS UNSIGNED)" : "";
           };
       fields.add(conversion.isEmpty() ? load.columns().get(i) : "@v" + i);
       if (!conversion.isEmpty()) {

@@ -36,8 +36,8 @@ final class MySqlDialect extends Dialect {
   void startSession(Link link, ZoneId zone) throws SQLException {
     // Spark may stop taking rows for a long time, as when it spills.
     link.execute(
-        "SET time_zone = '+00:00', net_write_timeout = 86400,"
-            + " sql_mode = concat(@@sql_mode, if(@@sql_mode = '', '', ','), 'STRICT_ALL_TABLES')");
+        "SET time_zone = '+00:00', net_write_timeout = 86400, sql_mode = concat(@@sql_mode,"
+            + " if(@@sql_mode = '', '', ','), 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO')");
   }
 
   @Override

@@ -104,4 +104,11 @@ class MariaDbTest extends DatabaseContract {
         .contains("MyISAM", "InnoDB");
     assertThat(stored()).containsExactly("1");
   }
+
+  @Test
+  void writesBitsAndAKeyOfZeroAsTheyAre() {
+    server.sql("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, a BIT(8), b BIT(64))");
+    into(spark.sql("SELECT 0 id, 5 a, 18446744073709551615 b")).mode("append").save();
+    assertThat(rows(table())).containsExactly("0|5|18446744073709551615");
+  }
 }
