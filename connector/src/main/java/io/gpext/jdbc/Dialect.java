@@ -219,8 +219,20 @@ class Dialect {
     link.connection().commit();
   }
 
-  String emptyTable(String table) {
+  String emptyTable(Link link, String table) throws SQLException {
     return "DELETE FROM " + table;
+  }
+
+  /** A foreign key of {@code table}, as SQL. {@code isOwn} if it refers to that same table. */
+  record Reference(String table, String columns, String referred, boolean isOwn) {
+    static Reference of(ResultSet row) throws SQLException {
+      return new Reference(row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4));
+    }
+  }
+
+  /** The foreign keys through which a DELETE from this table changes further rows. */
+  List<Reference> cascades(Link link, String table) throws SQLException {
+    return List.of();
   }
 
   /** Sets the columns of each row aliased target from the row aliased source that matches. */

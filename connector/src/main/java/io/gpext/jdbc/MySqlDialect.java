@@ -271,6 +271,28 @@ final class MySqlDialect extends Dialect {
   }
 
   @Override
+  List<Reference> cascades(Link link, String table) throws SQLException {
+    String quoted = "concat('`', replace(@, '`', '``'), '`')";
+    String names = "group_concat(" + quoted + " ORDER BY ordinal_position)";
+    return link.query(
+        "SELECT concat("
+            + quoted.replace("@", "k.table_schema")
+            + ", '.', "
+            + quoted.replace("@", "k.table_name")
+            + "), "
+            + names.replace("@", "column_name")
+            + ", "
+            + names.replace("@", "referenced_column_name")
+            + ", max(k.table_schema = referenced_table_schema AND k.table_name ="
+            + " k.referenced_table_name) FROM information_schema.key_column_usage k JOIN"
+            + " information_schema.referential_constraints r USING (constraint_schema,"
+            + " constraint_name) WHERE delete_rule NOT IN ('RESTRICT', 'NO ACTION') AND "
+            + isTable("k.referenced_", table)
+            + " GROUP BY k.table_schema, k.table_name, k.constraint_name",
+        Reference::of);
+  }
+
+  @Override
   String updateMatching(String table, String staging, List<String> columns, String condition) {
     String assignments =
         String.join(
@@ -295,13 +317,23 @@ final class MySqlDialect extends Dialect {
   }
 
   private String isTable(String table) {
+    return isTable("", table);
+  }
+
+  private String isTable(String prefix, String table) {
     TableName name = TableName.of(table);
     String qualifier = name.qualifier();
     String schema =
         qualifier.isEmpty()
             ? "DATABASE()"
             : unquoted(qualifier.substring(0, qualifier.length() - 1));
-    return "table_schema = " + schema + " AND table_name = " + unquoted(name.table());
+    return prefix
+        + "table_schema = "
+        + schema
+        + " AND "
+        + prefix
+        + "table_name = "
+        + unquoted(name.table());
   }
 
   private String unquoted(String name) {

@@ -265,9 +265,32 @@ final class PostgresDialect extends Dialect {
     return new CopyLoader(link, load);
   }
 
+  /** TRUNCATE takes no table that another refers to, even if that one is empty. */
   @Override
-  String emptyTable(String table) {
-    return "TRUNCATE " + table;
+  String emptyTable(Link link, String table) throws SQLException {
+    long referred =
+        link.number(
+            overFamily(
+                table,
+                "sum((oid IN (SELECT confrelid FROM pg_constraint WHERE conrelid <>"
+                    + " confrelid))::int)"));
+    return referred > 0 ? super.emptyTable(link, table) : "TRUNCATE " + table;
+  }
+
+  @Override
+  List<Reference> cascades(Link link, String table) throws SQLException {
+    String names =
+        "(SELECT string_agg(quote_ident(attname), ', ' ORDER BY i) FROM generate_subscripts(@key,"
+            + " 1) i, pg_attribute WHERE attrelid = @relid AND attnum = @key[i])";
+    return link.query(
+        "SELECT conrelid::regclass, "
+            + names.replace("@", "con")
+            + ", "
+            + names.replace("@", "conf")
+            + ", conrelid = confrelid FROM pg_constraint WHERE confdeltype IN ('c', 'n', 'd') AND"
+            + " confrelid = "
+            + oid(table),
+        Reference::of);
   }
 
   @Override

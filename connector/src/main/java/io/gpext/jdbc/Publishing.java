@@ -55,11 +55,39 @@ record Publishing(
 
   /** A table that is a window on part of another replaces only that part. */
   void overwrite(Link link) throws SQLException {
+    refuseCascades(link);
     link.execute(
         target.where().isEmpty()
-            ? dialect.emptyTable(target.from())
+            ? dialect.emptyTable(link, target.from())
             : "DELETE FROM " + target.from() + target.whereClause(List.of()));
     append(link);
+  }
+
+  /** Rows that the overwrite deletes would take others along, and only they come back. */
+  private void refuseCascades(Link link) throws SQLException {
+    for (Dialect.Reference key : dialect.cascades(link, target.from())) {
+      if (key.isOwn() && target.where().isEmpty()) {
+        continue;
+      }
+      String referring =
+          String.format(
+              "SELECT 1 FROM %s WHERE (%s) IN (SELECT %s FROM %s%s)%s LIMIT 1",
+              key.table(),
+              key.columns(),
+              key.referred(),
+              target.from(),
+              target.whereClause(List.of()),
+              key.isOwn() ? " AND " + target.where() + " IS NOT TRUE" : "");
+      if (link.number(referring) > 0) {
+        throw new GpextException(
+            "Overwriting "
+                + target.from()
+                + " would delete or change rows of "
+                + key.table()
+                + " through a foreign key. Append with upsertKeys, or delete those rows in preSql."
+                + " The table is unchanged.");
+      }
+    }
   }
 
   private void refuseDuplicateKeys(Link link) throws SQLException {

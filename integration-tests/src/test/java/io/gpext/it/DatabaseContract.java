@@ -364,4 +364,29 @@ abstract class DatabaseContract extends SparkTest {
     assertThat(rows(rows.groupBy("d").sum("n"))).containsExactly("99.9|6000000000");
     assertThat(rows(rows.selectExpr("avg(big) > 7e18"))).containsExactly("true");
   }
+
+  @Test
+  void anOverwriteTakesNoOtherRowsAlong() {
+    server()
+        .sql(
+            "CREATE TABLE t (id BIGINT PRIMARY KEY, up BIGINT, FOREIGN KEY (up) REFERENCES t (id)"
+                + " ON DELETE SET NULL)",
+            "CREATE TABLE child (n BIGINT, FOREIGN KEY (n) REFERENCES t (id) ON DELETE CASCADE)",
+            "INSERT INTO t VALUES (0, NULL), (1, NULL), (2, 0)",
+            "INSERT INTO child VALUES (1)");
+    try {
+      Dataset<Row> rows = spark.range(1).toDF();
+      assertFails(() -> into(rows).mode("overwrite").save()).contains("child", "upsertKeys");
+      assertFails(() -> into(rows, "where=id < 1").mode("overwrite").save())
+          .contains("foreign key");
+      into(rows, "where=id <> 1").mode("overwrite").save();
+      assertThat(stored()).containsExactly("0|null", "1|null");
+      assertThat(server().sql("SELECT * FROM child")).containsExactly("1");
+
+      into(rows, "preSql=DELETE FROM child").mode("overwrite").save();
+      assertThat(stored()).containsExactly("0|null");
+    } finally {
+      server().sql("DROP TABLE child");
+    }
+  }
 }
