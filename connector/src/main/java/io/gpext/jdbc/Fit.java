@@ -6,7 +6,10 @@ import io.gpext.jdbc.Link.Described;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.Decimal;
@@ -18,6 +21,7 @@ import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A check that a column takes a value as it is. Databases refuse what is too large, but silently
@@ -30,15 +34,21 @@ record Fit(int index, DataType source, Described column, Kind kind, int limit)
   enum Kind {
     PLACES,
     FRACTION_OF_SECOND,
+    FRACTION_IN_TEXT,
     FLOAT,
     DOUBLE,
     LENGTH
   }
 
   private static final int MICRO_DIGITS = 6;
+  private static final Pattern FRACTION = Pattern.compile(":\\d+\\.(\\d*[1-9])");
 
   /** Empty if every value of the type fits or is refused; throws if none can be trusted to. */
   static Optional<Fit> of(int index, DataType source, Described column, DataType target) {
+    if (source instanceof ArrayType from && target instanceof ArrayType to) {
+      return of(index, from.elementType(), column, to.elementType())
+          .map(element -> new Fit(index, source, column, element.kind, element.limit));
+    }
     boolean fromTime = source.typeName().startsWith("timestamp");
     boolean toTime = target.typeName().startsWith("timestamp");
     boolean textToNumberOrTime =
@@ -55,7 +65,11 @@ record Fit(int index, DataType source, Described column, Kind kind, int limit)
     int limit = column.scale();
     if (fromTime && toTime && limit < MICRO_DIGITS) {
       kind = Kind.FRACTION_OF_SECOND;
-    } else if (source instanceof FractionalType
+    } else if (source instanceof StringType
+        && column.typeName().matches("_?(time|timetz|interval)")
+        && limit < MICRO_DIGITS) {
+      kind = Kind.FRACTION_IN_TEXT;
+    } else if ((source instanceof FractionalType || (source instanceof IntegralType && limit < 0))
         && (target instanceof IntegralType
             || (target instanceof DecimalType && column.precision() > 0))) {
       kind = source instanceof DecimalType decimal && decimal.scale() <= limit ? null : Kind.PLACES;
@@ -75,8 +89,15 @@ record Fit(int index, DataType source, Described column, Kind kind, int limit)
   }
 
   void check(InternalRow row) {
-    Object value = row.isNullAt(index) ? null : row.get(index, source);
-    if (value != null && !fits(value)) {
+    check(row.isNullAt(index) ? null : row.get(index, source));
+  }
+
+  private void check(@Nullable Object value) {
+    if (value instanceof ArrayData array && source instanceof ArrayType type) {
+      for (int i = 0; i < array.numElements(); i++) {
+        check(array.isNullAt(i) ? null : array.get(i, type.elementType()));
+      }
+    } else if (value != null && !fits(value)) {
       String shown =
           kind == Kind.FRACTION_OF_SECOND ? "a timestamp" : Messages.quote(value.toString());
       throw new GpextException(
@@ -97,8 +118,16 @@ record Fit(int index, DataType source, Described column, Kind kind, int limit)
     return switch (kind) {
       case LENGTH -> ((UTF8String) value).numChars() <= limit;
       case FRACTION_OF_SECOND -> (Long) value % BinaryValues.powerOfTen(MICRO_DIGITS - limit) == 0;
-      case PLACES -> exact(value).stripTrailingZeros().scale() <= limit;
-      case FLOAT -> isSame(Float.toString(exact(value).floatValue()), value);
+      case FRACTION_IN_TEXT ->
+          FRACTION
+              .matcher(value.toString())
+              .results()
+              .allMatch(digits -> digits.group(1).length() <= limit);
+      case PLACES ->
+          exact(value).signum() == 0 || exact(value).stripTrailingZeros().scale() <= limit;
+      case FLOAT ->
+          (value instanceof Double wide && wide.floatValue() == wide)
+              || isSame(Float.toString(exact(value).floatValue()), value);
       case DOUBLE -> isSame(Double.toString(exact(value).doubleValue()), value);
     };
   }

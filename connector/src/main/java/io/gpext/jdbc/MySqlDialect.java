@@ -59,17 +59,22 @@ final class MySqlDialect extends Dialect {
     return super.quoteText(text.replace("+00", "").replace("\\", ""));
   }
 
-  /** MySQL's driver tells a timestamp's fractional digits only through the length of its text. */
+  /** MySQL's driver tells a time's fractional digits only through the length of its text. */
   @Override
   List<Described> describe(Link link, String from) throws SQLException {
     return link.describe(from).stream()
         .map(
             column ->
-                column.jdbcType() == Types.TIMESTAMP
-                    ? column.withScale(
-                        Math.max(0, column.precision() - "2024-03-15 10:20:30.".length()))
-                    : column)
+                switch (column.jdbcType()) {
+                  case Types.TIMESTAMP -> withDigitsAfter("2024-03-15 10:20:30.", column);
+                  case Types.TIME -> withDigitsAfter("-838:59:59.", column);
+                  default -> column;
+                })
         .toList();
+  }
+
+  private static Described withDigitsAfter(String whole, Described column) {
+    return column.withScale(Math.max(0, column.precision() - whole.length()));
   }
 
   @Override

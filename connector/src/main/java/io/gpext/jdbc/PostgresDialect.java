@@ -61,6 +61,18 @@ final class PostgresDialect extends Dialect {
     return quoteText(text);
   }
 
+  /** The driver reports a numeric's negative scale as its eleven bits. */
+  @Override
+  List<Described> describe(Link link, String from) throws SQLException {
+    return link.describe(from).stream()
+        .map(
+            column ->
+                column.typeName().endsWith("numeric") && column.scale() >= 1024
+                    ? column.withScale(column.scale() - 2048)
+                    : column)
+        .toList();
+  }
+
   @Override
   DbColumn column(Link link, Described column) throws SQLException {
     String name = quoteName(column.name());

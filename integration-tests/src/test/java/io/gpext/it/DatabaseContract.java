@@ -389,4 +389,13 @@ abstract class DatabaseContract extends SparkTest {
       server().sql("DROP TABLE child");
     }
   }
+
+  @Test
+  void aTimeAsTextIsNotRounded() {
+    server().sql("CREATE TABLE t (a TIME(1))");
+    assertFails(() -> into(spark.sql("SELECT '10:00:00.75' a")).mode("append").save())
+        .contains("round or cut");
+    into(spark.sql("SELECT '10:00:00.70' a")).mode("append").save();
+    assertThat(rows(table())).containsExactly("10:00:00.7");
+  }
 }

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The database contract on PostgreSQL, and its snapshots and types. */
@@ -237,5 +238,23 @@ class PostgresTest extends DatabaseContract {
         .contains("day|5,0,-infinity,", "n|4,NaN,,", "ts|7,0,,infinity");
     assertThat(rows(table("customSchema=n STRING, day STRING, ts STRING").where("id = 4")))
         .containsExactly("4|NaN|null|null");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "numeric(5,2)[] | array(1.230, NULL) | array(1.239)",
+        "varchar(2)[] | array('ab') | array('ab  ')",
+        "timestamptz(0)[] | array(timestamp_millis(1000)) | array(timestamp_millis(1700))",
+        "numeric(5,-2) | 1200 | 1234",
+        "real | double(0.1F) | 0.123456789012D"
+      })
+  void elementsAndCoarseNumbersAreNotRounded(String type, String fitting, String finer) {
+    server.sql("CREATE TABLE t (a " + type + ")");
+    into(spark.sql("SELECT " + fitting + " a")).mode("append").save();
+    assertFails(() -> into(spark.sql("SELECT " + finer + " a")).mode("append").save())
+        .contains("round or cut");
   }
 }
