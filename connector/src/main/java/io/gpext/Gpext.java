@@ -7,6 +7,7 @@ import io.gpext.location.Storage;
 import io.gpext.option.Options;
 import io.gpext.reject.Counts;
 import io.gpext.reject.ScanReport;
+import io.gpext.source.CreateStatement;
 import io.gpext.source.GpextTable;
 import io.gpext.spark.Plans;
 import java.io.IOException;
@@ -54,6 +55,14 @@ public final class Gpext {
     } catch (IOException e) {
       throw new GpextException("Cannot recover " + target + ": " + e.getMessage(), e);
     }
+  }
+
+  /**
+   * The CREATE TABLE statement that reads some files as a read with no schema would, with all that
+   * was inferred spelled out. It leaves out credentials.
+   */
+  public static String sniff(SparkSession spark, Map<String, String> options, String... locations) {
+    return CreateStatement.of(spark, List.of(locations), options);
   }
 
   /** The rows read and rejected by {@link #scans}, added up. */

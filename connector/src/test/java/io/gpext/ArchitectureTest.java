@@ -22,6 +22,7 @@ class ArchitectureTest {
           "io.gpext.reject",
           "io.gpext.format",
           "io.gpext.export",
+          "io.gpext.infer",
           "io.gpext.jdbc",
           "io.gpext.source",
           "io.gpext");

@@ -65,7 +65,11 @@ public final class Main implements Callable<Integer> {
   }
 
   private static List<Benchmark> all() {
-    return Stream.of(ReadBenchmark.all(), ExportBenchmarks.all(), DatabaseBenchmarks.all())
+    return Stream.of(
+            ReadBenchmark.all(),
+            InferenceBenchmarks.all(),
+            ExportBenchmarks.all(),
+            DatabaseBenchmarks.all())
         .flatMap(List::stream)
         .toList();
   }

@@ -38,7 +38,7 @@ record ReadBenchmark(
     @Nullable String duckDb)
     implements Benchmark {
 
-  private static final int ROWS = 3_000_000;
+  static final int ROWS = 3_000_000;
 
   static List<Benchmark> all() {
     Shape plain = lineitem(ENGLISH);

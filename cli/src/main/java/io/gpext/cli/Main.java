@@ -15,7 +15,7 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Main.class,
-    subcommands = {SqlCommand.class, RecoverCommand.class})
+    subcommands = {SqlCommand.class, SniffCommand.class, RecoverCommand.class})
 public final class Main implements IVersionProvider {
   public static void main(String[] args) {
     CommandLine command =

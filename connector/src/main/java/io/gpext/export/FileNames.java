@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record FileNames(@Nullable String prefix, boolean exact, String marker)
     implements Serializable {
-  private static final Pattern AFTER_PREFIX =
-      Pattern.compile("(-[0-9a-z]{16}-\\d{5,}-\\d{4,}\\..+)?");
+  private static final String GENERATED = "-[0-9a-z]{16}-\\d{5,}-\\d{4,}\\..+";
+  private static final Pattern AFTER_PREFIX = Pattern.compile("(" + GENERATED + ")?");
 
   public static FileNames of(Options options) {
     String prefix = options.find(ExportOptions.FILE_NAME).orElse(null);
@@ -29,6 +29,11 @@ public record FileNames(@Nullable String prefix, boolean exact, String marker)
       options.refuse(ExportOptions.SUCCESS_FILE_NAME, "must differ from fileName");
     }
     return new FileNames(prefix, exact, marker);
+  }
+
+  /** Whether gpext made up this name, and so wrote the file. */
+  public static boolean isGenerated(String name) {
+    return name.matches(".*" + GENERATED);
   }
 
   String name(JobId job, int task, int number, String extension) {

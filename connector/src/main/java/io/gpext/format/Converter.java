@@ -1,8 +1,5 @@
 package io.gpext.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.gpext.record.Bytes;
 import io.gpext.record.Records;
 import io.gpext.spark.SparkTypes;
 import io.gpext.value.BadValue;
@@ -31,13 +28,13 @@ public final class Converter {
   private final int[] faultyFields;
   private boolean faulty;
 
-  private record Slot(int field, StructField declared, byte[][] nullWords, Column column) {}
+  private record Slot(int field, StructField declared, NullWords nullWords, Column column) {}
 
   /** For records whose fields are just these columns, each with its parser. */
   public Converter(List<StructField> columns, List<ValueParser> parsers) {
     this(IntStream.range(0, columns.size()).boxed().toList());
     for (int field = 0; field < columns.size(); field++) {
-      addSlot(field, columns.get(field), parsers.get(field), List.of());
+      addSlot(field, columns.get(field), parsers.get(field), NullWords.NONE);
     }
   }
 
@@ -50,7 +47,7 @@ public final class Converter {
         addSlot(
             field,
             spec.column(),
-            Parsers.of(SparkTypes.declaredType(spec.column()), reading.spelling),
+            Parsers.of(SparkTypes.declaredType(spec.column()), spec.spelling()),
             spec.nullWords());
         neverNull.set(field, spec.neverNull());
       }
@@ -64,14 +61,12 @@ public final class Converter {
     faultyFields = new int[records.capacity()];
   }
 
-  private void addSlot(
-      int field, StructField declared, ValueParser parser, List<String> nullWords) {
-    byte[][] words = nullWords.stream().map(word -> word.getBytes(UTF_8)).toArray(byte[][]::new);
+  private void addSlot(int field, StructField declared, ValueParser parser, NullWords nullWords) {
     slots.add(
         new Slot(
             field,
             declared,
-            words,
+            nullWords,
             Column.of(SparkTypes.queryType(declared.dataType()), parser, records, field)));
   }
 
@@ -104,9 +99,7 @@ public final class Converter {
       faulty = false;
     }
     for (Slot slot : slots) {
-      for (byte[] word : slot.nullWords()) {
-        blank(slot.field(), word);
-      }
+      slot.nullWords().blank(records, slot.field());
       if (!slot.declared().nullable()) {
         requireValues(slot.field());
       }
@@ -153,18 +146,6 @@ public final class Converter {
       faults[record] = fault;
       faultyFields[record] = field;
       faulty = true;
-    }
-  }
-
-  private void blank(int field, byte[] word) {
-    long[] cells = records.cells();
-    int first = records.firstCell(field);
-    for (int at = first; at < first + records.size(); at++) {
-      long cell = cells[at];
-      if (cell != Records.NULL
-          && Bytes.equal(records.text(), Records.start(cell), Records.end(cell), word)) {
-        cells[at] = Records.NULL;
-      }
     }
   }
 

@@ -5,6 +5,7 @@ import io.gpext.record.Flaw;
 import io.gpext.record.Records;
 import io.gpext.record.SourceBytes;
 import io.gpext.record.Utf8;
+import io.gpext.spark.SparkTypes;
 import io.gpext.value.BadValue;
 import java.util.List;
 import org.apache.spark.sql.types.StructField;
@@ -27,10 +28,17 @@ record Fault(
     int field = converter.faultyFieldOf(record);
     int length = records.lengthOf(record);
     if (bad != null && (flaw == null || (flaw == Flaw.MISSING_FIELDS && field < length))) {
-      StructField column = reading.fields.get(converter.columnsOfFields().get(field)).column();
+      TextReading.Field spec = reading.fields.get(converter.columnsOfFields().get(field));
+      StructField column = spec.column();
       String value = records.string(record, field);
       String subject = value == null ? "the value" : Messages.quote(value);
       String message = "column " + column.name() + ": " + subject + " " + bad.getMessage();
+      if (spec.spelling().keepsAll()) {
+        message +=
+            "; to declare the column's type, set customSchema, as to \""
+                + SparkTypes.quoteIfNeeded(column.name())
+                + " STRING\"";
+      }
       return new Fault(message, null, column, value);
     }
     if (flaw == null || flaw == Flaw.MISSING_FIELDS) {

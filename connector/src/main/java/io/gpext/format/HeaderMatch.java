@@ -8,9 +8,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** How a file's fields are paired with a table's columns. */
-enum HeaderMatch {
+public enum HeaderMatch {
   POSITION,
   NAME,
+
+  /** By name, and the header holds no other. */
+  STRICT,
 
   /** By name if the header holds just the columns' names; by position if it moves none of them. */
   AUTO;
@@ -18,11 +21,18 @@ enum HeaderMatch {
   /** Stands for a field that no column takes. */
   static final int UNUSED = -1;
 
+  boolean needsNames() {
+    return this == NAME || this == STRICT;
+  }
+
   /** For each of the file's fields, the index of its column. */
-  List<Integer> columnsOf(String file, List<String> header, List<String> columns) {
+  public List<Integer> columnsOf(String file, List<String> header, List<String> columns) {
     List<Integer> byPosition = IntStream.range(0, columns.size()).boxed().toList();
     if (this == POSITION || header.isEmpty()) {
       return byPosition;
+    }
+    if (this == STRICT) {
+      return strictly(file, header, columns);
     }
     List<Integer> byName = byName(header, columns);
     List<String> missing =
@@ -48,6 +58,27 @@ enum HeaderMatch {
       }
     }
     return byPosition;
+  }
+
+  /** Blank fields after the last column make no difference. */
+  private static List<Integer> strictly(String file, List<String> header, List<String> columns) {
+    List<String> fields = new ArrayList<>(header);
+    while (fields.size() > columns.size() && fields.get(fields.size() - 1).isBlank()) {
+      fields.remove(fields.size() - 1);
+    }
+    List<String> names = ColumnNames.of(fields);
+    List<Integer> byName = byName(names, columns);
+    if (names.size() != columns.size() || byName.contains(UNUSED)) {
+      throw new GpextException(
+          String.format(
+              "%s: the header is %s, but the table's columns are %s. Leave the file out with"
+                  + " pathGlobFilter, or declare the columns and set headerMatch to name or"
+                  + " position.",
+              file,
+              Messages.quote(String.join(", ", names)),
+              Messages.quote(String.join(", ", columns))));
+    }
+    return byName;
   }
 
   /** A name in the same letter case and place is preferred to one that differs in either. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpext.error.Messages;
+import io.gpext.record.Encodings;
 import io.gpext.record.Flaw;
 import io.gpext.record.Syntax;
 import java.util.Comparator;
@@ -45,22 +46,14 @@ record Hints(TextReading reading, Fault fault, String line, boolean isFirstRow) 
         .or(this::delimiter)
         .or(this::comment)
         .or(this::header)
+        .or(this::footer)
         .or(this::value)
         .or(this::shape)
         .orElse("");
   }
 
   private Optional<String> encoding() {
-    if (fault.flaw() != Flaw.INVALID_BYTES) {
-      return Optional.empty();
-    } else if (isFirstRow && line.startsWith("\u001f\u008b")) {
-      return Optional.of("The file is compressed with gzip; give it the extension .gz.");
-    } else if (isFirstRow && line.startsWith("PK\003\004")) {
-      return Optional.of("The file is a zip archive or a workbook; unpack it or save it as CSV.");
-    } else if (StringUtils.countMatches(line, '\0') * 4 > line.length()) {
-      return Optional.of("The file looks like UTF-16; set encoding to UTF-16.");
-    }
-    return Optional.of("Set encoding to the file's own, such as UTF8, WIN1252 or GBK.");
+    return when(fault.flaw() == Flaw.INVALID_BYTES, Encodings.advice(line, isFirstRow));
   }
 
   private Optional<String> newline() {
@@ -111,6 +104,13 @@ record Hints(TextReading reading, Fault fault, String line, boolean isFirstRow) 
         : when(looksLikeNames, "The row looks like a header; set header to true.");
   }
 
+  private Optional<String> footer() {
+    boolean isRemark = count(declaredDelimiter()) == 0 && line.strip().contains(" ");
+    return when(
+        isRemark && reading.fields.size() > 1 && !reading.layout.isFixedWidth() && !isFirstRow,
+        "If the line is a footer, set skipFooterLines.");
+  }
+
   private Optional<String> value() {
     String value = fault.value();
     StructField column = fault.column();
@@ -146,7 +146,8 @@ record Hints(TextReading reading, Fault fault, String line, boolean isFirstRow) 
     }
     return when(
         fault.flaw() == Flaw.EXTRA_FIELDS,
-        "If all rows have a further field, or end in a delimiter, add a column to the schema.");
+        "If all rows have a further field, declare a column for it; if they end in a delimiter, set"
+            + " trailingDelimiters to true.");
   }
 
   private String declaredDelimiter() {

@@ -19,8 +19,10 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -86,6 +88,11 @@ public final class RowPrinter {
 
   public void print(InternalRow given, TextBuffer out) {
     UnsafeRow row = given instanceof UnsafeRow unsafe ? unsafe : toUnsafe.apply(given);
+    if (layout.syntax().skipsEmptyRows()
+        && IntStream.range(0, columns.length).allMatch(i -> isEmpty(row, i))) {
+      throw new GpextException(
+          "Cannot write a row that has no value, since skipEmptyRows would skip it.");
+    }
     for (int i = 0; i < printers.length; i++) {
       if (i > 0) {
         out.put(delimiter);
@@ -105,6 +112,12 @@ public final class RowPrinter {
       }
     }
     out.put(terminator);
+  }
+
+  private boolean isEmpty(UnsafeRow row, int column) {
+    return row.isNullAt(column)
+        || (columns[column].dataType() instanceof StringType
+            && row.getUTF8String(column).numBytes() == 0);
   }
 
   private void printLabels(Function<StructField, String> label, TextBuffer out) {

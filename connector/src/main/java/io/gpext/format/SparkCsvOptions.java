@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 public final class SparkCsvOptions {
   static final Option<Boolean> ENFORCE_SCHEMA = Option.flag("enforceSchema");
 
+  public static final Option<Boolean> INFER_SCHEMA = Option.flag("inferSchema");
+
   /** They tune what gpext needs no tuning for. */
   private static final List<String> WITHOUT_EFFECT =
       List.of(
@@ -18,7 +20,6 @@ public final class SparkCsvOptions {
           "columnPruning",
           "samplingRatio",
           "preferDate",
-          "inferSchema",
           "enableDateTimeParsingFallback",
           "maxErrorContentLength");
 
@@ -46,7 +47,7 @@ public final class SparkCsvOptions {
 
   public static final List<Option<?>> ALL =
       Stream.<Stream<? extends Option<?>>>of(
-              Stream.of(ENFORCE_SCHEMA),
+              Stream.of(ENFORCE_SCHEMA, INFER_SCHEMA),
               WITHOUT_EFFECT.stream().map(Option::text),
               REFUSED.stream())
           .<Option<?>>flatMap(options -> options)

@@ -11,6 +11,8 @@ import static io.gpext.format.TextOptions.NULL_VALUE;
 import static io.gpext.format.TextOptions.PRESERVE_BLANKS;
 import static io.gpext.format.TextOptions.QUOTE;
 import static io.gpext.format.TextOptions.SKIP_BLANK_LINES;
+import static io.gpext.format.TextOptions.SKIP_EMPTY_ROWS;
+import static io.gpext.format.TextOptions.TRAILING_DELIMITERS;
 import static io.gpext.format.TextOptions.TRIM_LEADING;
 import static io.gpext.format.TextOptions.TRIM_TRAILING;
 import static io.gpext.format.TextOptions.WIDTHS;
@@ -64,7 +66,9 @@ record SyntaxOptions(String delimiter, String quote, String escape, String nullV
         options.get(SKIP_BLANK_LINES, dialect.skipsBlankLines(columns)),
         options.get(TRIM_LEADING, false),
         options.get(TRIM_TRAILING, false),
-        options.get(FILL_MISSING_FIELDS, false));
+        options.get(FILL_MISSING_FIELDS, false),
+        options.get(SKIP_EMPTY_ROWS, false),
+        options.get(TRAILING_DELIMITERS, false));
   }
 
   private static SyntaxOptions csv(Options options, Dialect dialect) {
@@ -103,7 +107,15 @@ record SyntaxOptions(String delimiter, String quote, String escape, String nullV
     refuse(
         options,
         "does not apply to format fixedwidth",
-        List.of(DELIMITER, QUOTE, ESCAPE, FILL_MISSING_FIELDS, TRIM_LEADING, TRIM_TRAILING));
+        List.of(
+            DELIMITER,
+            QUOTE,
+            ESCAPE,
+            FILL_MISSING_FIELDS,
+            TRIM_LEADING,
+            TRIM_TRAILING,
+            SKIP_EMPTY_ROWS,
+            TRAILING_DELIMITERS));
     if (options.get(WIDTHS, List.of()).isEmpty()) {
       throw new GpextException("Format fixedwidth needs the option widths, such as 3,10.");
     }

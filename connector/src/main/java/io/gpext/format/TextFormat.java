@@ -31,6 +31,7 @@ import io.gpext.option.Options;
 import io.gpext.record.Layout;
 import io.gpext.spark.SessionSettings;
 import io.gpext.spark.SparkTypes;
+import io.gpext.value.NumberStyle;
 import io.gpext.value.Parsers;
 import io.gpext.value.Spelling;
 import io.gpext.value.ValueParser;
@@ -39,6 +40,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -70,10 +72,6 @@ public final class TextFormat {
     dialect = options.get(DIALECT, Dialect.defaultFor(format));
     syntax = SyntaxOptions.of(options, format, dialect);
     spelling = spelling(zone, new Options(defaults));
-    if (options.get(HEADER_MATCH, HeaderMatch.AUTO) == HeaderMatch.NAME
-        && (headerRecords() == 0 || format == Format.FIXEDWIDTH)) {
-      throw new GpextException("headerMatch name needs a delimited file and header set to true.");
-    }
   }
 
   /** As in Greenplum, where a table is either readable or writable. */
@@ -85,13 +83,23 @@ public final class TextFormat {
 
   /** How to read files that hold these columns. */
   public TextReading reading(StructType columns) {
+    if (options.get(HEADER_MATCH, HeaderMatch.AUTO).needsNames()
+        && (headerRecords() == 0 || format == Format.FIXEDWIDTH)) {
+      throw new GpextException("This headerMatch needs a delimited file and header set to true.");
+    }
     List<String> neverNull = columnsNamedBy(FORCE_NOT_NULL, columns);
+    Set<String> exact = Set.copyOf(columnsNamedBy(TextOptions.EXACT_COLUMNS, columns));
     List<TextReading.Field> fields = new ArrayList<>();
     for (StructField column : columns.fields()) {
       boolean forced = neverNull.contains(column.name());
-      fields.add(new TextReading.Field(column, forced, forced ? List.of() : nullWords(column)));
+      fields.add(
+          new TextReading.Field(
+              column,
+              exact.contains(column.name()) ? spelling.keepingAll() : spelling,
+              forced,
+              forced ? NullWords.NONE : nullWords(column)));
     }
-    return new TextReading(layout(columns), spelling, headerMatch(), fields);
+    return new TextReading(layout(columns.size()), spelling, headerMatch(), fields);
   }
 
   /** How to write files that hold these columns. */
@@ -108,7 +116,7 @@ public final class TextFormat {
     String extension = options.get(WriteOptions.EXTENSION, format == Format.CSV ? "csv" : "txt");
     TextWriting writing =
         new TextWriting(
-            layout(columns),
+            layout(columns.size()),
             spelling,
             columns,
             syntax.nullValue().getBytes(UTF_8),
@@ -124,19 +132,23 @@ public final class TextFormat {
     return writing;
   }
 
-  private Layout layout(StructType columns) {
+  public Spelling spelling() {
+    return spelling;
+  }
+
+  public Layout layout(int columns) {
     List<Integer> widths = options.get(WIDTHS, List.of());
-    if (format == Format.FIXEDWIDTH && widths.size() != columns.size()) {
+    if (format == Format.FIXEDWIDTH && widths.size() != columns) {
       throw new GpextException(
           String.format(
               "The option widths has %s for %s. Give one for each.",
-              Messages.count(widths.size(), "width"), Messages.count(columns.size(), "column")));
+              Messages.count(widths.size(), "width"), Messages.count(columns, "column")));
     }
-    if (format != Format.FIXEDWIDTH && syntax.delimiter().isEmpty() && columns.size() != 1) {
+    if (format != Format.FIXEDWIDTH && syntax.delimiter().isEmpty() && columns != 1) {
       throw new GpextException("The delimiter can be off only for a table of one column.");
     }
     return new Layout(
-        syntax.toSyntax(options, dialect, columns.size()),
+        syntax.toSyntax(options, dialect, columns),
         widths,
         options.get(PRESERVE_BLANKS, false),
         options.find(NEWLINE).orElse(null),
@@ -166,13 +178,18 @@ public final class TextFormat {
   }
 
   /** Also refuses a type that has no text form, while the query is still being planned. */
-  private List<String> nullWords(StructField column) {
+  private NullWords nullWords(StructField column) {
     boolean isText =
         Parsers.of(SparkTypes.declaredType(column), spelling) instanceof ValueParser.ToText;
+    List<String> further = isText ? List.of() : options.get(TextOptions.NULL_WORDS, List.of());
+    List<String> words = new ArrayList<>(further.stream().map(String::strip).toList());
     if (dialect == Dialect.SPARK) {
-      return List.of(syntax.nullValue());
+      words.add(syntax.nullValue());
     }
-    return dialect == Dialect.STANDARD && !isText ? List.of("") : List.of();
+    if (!further.isEmpty() || (dialect == Dialect.STANDARD && !isText)) {
+      words.add("");
+    }
+    return new NullWords(words, !further.isEmpty());
   }
 
   /** The columns' own names for those that an option lists; {@code *} stands for all. */
@@ -192,7 +209,7 @@ public final class TextFormat {
     return new Spelling(
         dialect == Dialect.SPARK,
         dialect == Dialect.GREENPLUM,
-        true,
+        Spelling.Fidelity.ROUNDS,
         options.find(DATE_ORDER).or(() -> defaults.find(DATE_ORDER)).orElse(null),
         options.find(DATE_FORMAT).orElse(null),
         timestampFormat,
@@ -200,7 +217,16 @@ public final class TextFormat {
             .find(TIMESTAMP_NTZ_FORMAT)
             .orElse(dialect == Dialect.SPARK ? null : timestampFormat),
         options.get(TIME_ZONE, zone),
-        options.get(DECIMAL_SEPARATOR, ".").charAt(0),
+        numberStyle(),
         floatWords);
+  }
+
+  private NumberStyle numberStyle() {
+    String thousands = options.get(TextOptions.THOUSANDS_SEPARATOR, "");
+    String point = options.get(DECIMAL_SEPARATOR, thousands.equals(".") ? "," : ".");
+    if (point.equals(thousands)) {
+      options.refuse(TextOptions.THOUSANDS_SEPARATOR, "must differ from decimalSeparator");
+    }
+    return new NumberStyle(point.charAt(0), thousands, options.get(TextOptions.CURRENCY, ""));
   }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.spark.sql.types.StructType;
 
 /** The options of TEXT, CSV and fixed-width files. */
 public final class TextOptions {
@@ -26,26 +27,27 @@ public final class TextOptions {
       Pattern.compile("\\\\(?:([tnr\\\\])|x(\\p{XDigit}{2})|u(\\p{XDigit}{4}))");
 
   /** How many records a header has. */
-  enum Header {
+  public enum Header {
     FALSE,
     TRUE,
     NAMES_AND_TYPES
   }
 
   static final Option<Dialect> DIALECT = Option.choice("dialect", Dialect.class);
-  static final Option<String> DELIMITER =
+  public static final Option<String> DELIMITER =
       Option.of("delimiter", "", TextOptions::unspell)
           .alias("sep")
           .where("one or more characters other than CR and LF, or off", TextOptions::isDelimiter);
-  static final Option<String> NULL_VALUE =
+  public static final Option<String> NULL_VALUE =
       Option.text("nullValue").where("a short text without CR or LF", TextOptions::isToken);
-  static final Option<String> QUOTE =
+  public static final Option<String> QUOTE =
       Option.text("quote").where("one ASCII character, or empty", TextOptions::isCharacter);
-  static final Option<String> ESCAPE =
+  public static final Option<String> ESCAPE =
       Option.text("escape")
           .where("one ASCII character, or off", text -> isCharacter(text) || isOff(text));
-  static final Option<Header> HEADER = Option.choice("header", Header.class);
-  static final Option<HeaderMatch> HEADER_MATCH = Option.choice("headerMatch", HeaderMatch.class);
+  public static final Option<Header> HEADER = Option.choice("header", Header.class);
+  public static final Option<HeaderMatch> HEADER_MATCH =
+      Option.choice("headerMatch", HeaderMatch.class);
   static final Option<Newline> NEWLINE =
       Option.of(
               "newline",
@@ -63,24 +65,38 @@ public final class TextOptions {
           .map("", widths -> widths.stream().map(Integer::valueOf).toList())
           .where("a list of byte counts such as 3,10", w -> w.stream().allMatch(n -> n > 0));
   static final Option<Boolean> PRESERVE_BLANKS = Option.flag("preserveBlanks");
-  static final Option<Integer> SKIP_LINES = Option.number("skipLines", 0, Integer.MAX_VALUE);
-  static final Option<Integer> SKIP_FOOTER_LINES = Option.number("skipFooterLines", 0, 10_000);
-  static final Option<Boolean> SKIP_BLANK_LINES = Option.flag("skipBlankLines");
+  public static final Option<Integer> SKIP_LINES = Option.number("skipLines", 0, Integer.MAX_VALUE);
+  public static final Option<Integer> SKIP_FOOTER_LINES =
+      Option.number("skipFooterLines", 0, 10_000);
+  public static final Option<Boolean> SKIP_BLANK_LINES = Option.flag("skipBlankLines");
+  public static final Option<Boolean> SKIP_EMPTY_ROWS = Option.flag("skipEmptyRows");
+  public static final Option<Boolean> TRAILING_DELIMITERS = Option.flag("trailingDelimiters");
   static final Option<String> COMMENT =
       Option.text("comment").where("a short text without CR or LF", TextOptions::isToken);
   static final Option<Long> MAX_RECORD_SIZE =
       Option.size("maxRecordSize").where("a size up to 512MB", size -> size <= LARGEST_RECORD);
-  static final Option<Boolean> TRIM_LEADING = Option.flag("ignoreLeadingWhiteSpace");
-  static final Option<Boolean> TRIM_TRAILING = Option.flag("ignoreTrailingWhiteSpace");
+  public static final Option<Boolean> TRIM_LEADING = Option.flag("ignoreLeadingWhiteSpace");
+  public static final Option<Boolean> TRIM_TRAILING = Option.flag("ignoreTrailingWhiteSpace");
 
-  static final Option<DateOrder> DATE_ORDER = Option.choice("dateOrder", DateOrder.class);
+  public static final Option<DateOrder> DATE_ORDER = Option.choice("dateOrder", DateOrder.class);
   static final Option<String> DATE_FORMAT = pattern("dateFormat");
   static final Option<String> TIMESTAMP_FORMAT = pattern("timestampFormat");
   static final Option<String> TIMESTAMP_NTZ_FORMAT = pattern("timestampNTZFormat");
   public static final Option<ZoneId> TIME_ZONE =
       Option.of("timeZone", "a zone such as Europe/Berlin or +08:00", SessionSettings::zone);
-  static final Option<String> DECIMAL_SEPARATOR =
+  public static final Option<String> DECIMAL_SEPARATOR =
       Option.text("decimalSeparator").where("a point or a comma", text -> text.matches("[.,]"));
+  public static final Option<String> THOUSANDS_SEPARATOR =
+      Option.text("thousandsSeparator")
+          .where(
+              "a comma, a point, a space, an apostrophe or empty", text -> text.matches("[,. ']?"));
+  public static final Option<String> CURRENCY =
+      Option.text("currency")
+          .where("a symbol such as $ or EUR", text -> text.matches("[^\\d\\s+-]{0,8}"));
+  public static final Option<List<String>> NULL_WORDS = Option.list("nullWords");
+  public static final Option<List<String>> EXACT_COLUMNS = Option.list("exactColumns");
+  public static final Option<StructType> CUSTOM_SCHEMA = Option.columns("customSchema");
+  public static final Option<Boolean> PREFER_TIMESTAMP_NTZ = Option.flag("preferTimestampNTZ");
   static final Option<String> NAN_VALUE = Option.text("nanValue");
   static final Option<String> POSITIVE_INF = Option.text("positiveInf");
   static final Option<String> NEGATIVE_INF = Option.text("negativeInf");
@@ -104,6 +120,8 @@ public final class TextOptions {
           SKIP_LINES,
           SKIP_FOOTER_LINES,
           SKIP_BLANK_LINES,
+          SKIP_EMPTY_ROWS,
+          TRAILING_DELIMITERS,
           COMMENT,
           MAX_RECORD_SIZE,
           TRIM_LEADING,
@@ -114,6 +132,12 @@ public final class TextOptions {
           TIMESTAMP_NTZ_FORMAT,
           TIME_ZONE,
           DECIMAL_SEPARATOR,
+          THOUSANDS_SEPARATOR,
+          CURRENCY,
+          NULL_WORDS,
+          EXACT_COLUMNS,
+          CUSTOM_SCHEMA,
+          PREFER_TIMESTAMP_NTZ,
           NAN_VALUE,
           POSITIVE_INF,
           NEGATIVE_INF);

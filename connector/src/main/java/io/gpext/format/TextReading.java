@@ -12,9 +12,8 @@ public final class TextReading implements Serializable {
    * One of the columns that the files hold.
    *
    * @param neverNull whether the null marker is read as text
-   * @param nullWords what else is NULL, quoted or not
    */
-  record Field(StructField column, boolean neverNull, List<String> nullWords)
+  record Field(StructField column, Spelling spelling, boolean neverNull, NullWords nullWords)
       implements Serializable {}
 
   final Layout layout;

@@ -1,5 +1,6 @@
 package io.gpext.jdbc;
 
+import io.gpext.format.TextOptions;
 import io.gpext.option.Option;
 import java.util.List;
 import org.apache.spark.sql.types.StructType;
@@ -17,8 +18,8 @@ public final class JdbcOptions {
   static final Option<Integer> BATCH_SIZE = Option.number("batchsize", 1, Integer.MAX_VALUE);
   static final Option<Integer> QUERY_TIMEOUT = Option.number("queryTimeout", 0, 2_000_000);
   static final Option<String> SESSION_INIT_STATEMENT = Option.text("sessionInitStatement");
-  static final Option<StructType> CUSTOM_SCHEMA = columns("customSchema");
-  static final Option<Boolean> PREFER_TIMESTAMP_NTZ = Option.flag("preferTimestampNTZ");
+  static final Option<StructType> CUSTOM_SCHEMA = TextOptions.CUSTOM_SCHEMA;
+  static final Option<Boolean> PREFER_TIMESTAMP_NTZ = TextOptions.PREFER_TIMESTAMP_NTZ;
   static final Option<String> SPLIT_KEY = Option.text("splitKey").alias("partitionColumn");
   public static final Option<Integer> NUM_PARTITIONS = Option.number("numPartitions", 1, 1000);
   public static final Option<Boolean> PUSH_DOWN_PREDICATE = Option.flag("pushDownPredicate");
@@ -29,7 +30,8 @@ public final class JdbcOptions {
   static final Option<String> UPSERT_WHERE = Option.text("upsertWhere");
   static final Option<Boolean> TRUNCATE = Option.flag("truncate");
   static final Option<String> CREATE_TABLE_OPTIONS = Option.text("createTableOptions");
-  static final Option<StructType> CREATE_TABLE_COLUMN_TYPES = columns("createTableColumnTypes");
+  static final Option<StructType> CREATE_TABLE_COLUMN_TYPES =
+      Option.columns("createTableColumnTypes");
   static final Option<String> PRE_SQL = Option.text("preSql");
   static final Option<String> POST_SQL = Option.text("postSql");
 
@@ -80,9 +82,4 @@ public final class JdbcOptions {
           Option.refused("tableComment", "Use postSql or createTableOptions"));
 
   private JdbcOptions() {}
-
-  private static Option<StructType> columns(String name) {
-    return Option.of(
-        name, "a list of columns such as id BIGINT, total DECIMAL(38,4)", StructType::fromDDL);
-  }
 }

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * One option's declaration.
@@ -49,6 +50,16 @@ public record Option<T>(List<String> names, String expected, Function<String, T>
   /** Items are set apart by commas or line breaks; one that holds either is quoted, as in CSV. */
   public static Option<List<String>> list(String name) {
     return of(name, "a comma-separated list", Option::parseList);
+  }
+
+  public static Option<StructType> columns(String name) {
+    return of(
+        name, "a list of columns such as id BIGINT, total DECIMAL(38,4)", StructType::fromDDL);
+  }
+
+  /** The text that a {@link #list} option reads as these items. */
+  public static String spell(List<String> items) {
+    return LIST.format(items.toArray());
   }
 
   /** Takes the constants' names in any case, with or without their underscores. */

@@ -38,6 +38,7 @@ final class DelimitedScanner implements Scanner {
   private int field;
   private int fieldStart;
   private @Nullable Flaw flaw;
+  private boolean surplusHasText;
 
   // The field being scanned, once a quote or an escape was met in it.
   private boolean rewritten;
@@ -143,6 +144,7 @@ final class DelimitedScanner implements Scanner {
   /** Scans one record and returns the start of the next. */
   private int scanFields(int start, Records into) {
     field = 0;
+    surplusHasText = false;
     fieldStart = start;
     while (true) {
       if (!rewritten && !trims) {
@@ -300,6 +302,8 @@ final class DelimitedScanner implements Scanner {
     }
     if (field < into.fields) {
       into.cells[field * into.capacity + into.size] = cell;
+    } else {
+      surplusHasText |= !Records.isEmpty(cell);
     }
     field++;
     fieldStart = next;
@@ -349,6 +353,9 @@ final class DelimitedScanner implements Scanner {
     if (field == 1 && syntax.skipsBlankLines() && Bytes.skipSpace(text, start, end) == end) {
       return next;
     }
+    if (syntax.skipsEmptyRows() && isEmptyRow(into)) {
+      return next;
+    }
     int record = into.size++;
     into.starts[record] = start;
     into.ends[record] = end;
@@ -364,12 +371,23 @@ final class DelimitedScanner implements Scanner {
     return next;
   }
 
+  private boolean isEmptyRow(Records into) {
+    for (int i = 0; i < Math.min(field, into.fields); i++) {
+      if (!Records.isEmpty(into.cells[into.firstCell(i) + into.size])) {
+        return false;
+      }
+    }
+    return !surplusHasText && flaw == null;
+  }
+
   private void settleFieldCount(Records into, int record, int count, boolean blank) {
     for (int missing = count; missing < into.fields; missing++) {
       into.cells[into.firstCell(missing) + record] = neverNull.get(missing) ? nullMarkerCell : NULL;
     }
     if (count > into.fields) {
-      into.flag(record, Flaw.EXTRA_FIELDS);
+      if (surplusHasText || !syntax.dropsEmptySurplus()) {
+        into.flag(record, Flaw.EXTRA_FIELDS);
+      }
     } else if (blank || !syntax.fillsMissingFields()) {
       into.flag(record, Flaw.MISSING_FIELDS);
     }

@@ -60,6 +60,18 @@ public final class Encodings {
         .orElseThrow(IllegalArgumentException::new);
   }
 
+  /** What to do about a line that does not decode, given with a character for each byte. */
+  public static String advice(String line, boolean startsFile) {
+    if (startsFile && line.startsWith("\u001f\u008b")) {
+      return "The file is compressed with gzip; give it the extension .gz.";
+    } else if (startsFile && line.startsWith("PK\003\004")) {
+      return "The file is a zip archive or a workbook; unpack it or save it as CSV.";
+    } else if (line.chars().filter(c -> c == 0).count() * 4 > line.length()) {
+      return "The file looks like UTF-16; set encoding to UTF-16.";
+    }
+    return "Set encoding to the file's own, such as UTF8, WIN1252 or GBK.";
+  }
+
   /** Whether ASCII text is its own encoding, wherever in a file it stands. */
   static boolean extendsAscii(Charset charset) {
     boolean shifts = charset.name().contains("2022") || charset.name().contains("5022");

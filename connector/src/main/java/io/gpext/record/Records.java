@@ -58,6 +58,11 @@ public final class Records {
     return (int) (cell >>> Integer.SIZE);
   }
 
+  /** NULL counts as empty. */
+  static boolean isEmpty(long cell) {
+    return start(cell) == end(cell);
+  }
+
   public int fields() {
     return fields;
   }

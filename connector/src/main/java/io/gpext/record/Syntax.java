@@ -12,6 +12,7 @@ import java.io.Serializable;
  * @param quotesAnywhere whether a quote in the middle of a field opens a quoted stretch
  * @param nullMarker an unquoted field that is NULL, as written
  * @param comment what starts a line to skip; empty for none
+ * @param dropsEmptySurplus whether a record may end in more empty fields than there are columns
  */
 public record Syntax(
     byte[] delimiter,
@@ -23,7 +24,9 @@ public record Syntax(
     boolean skipsBlankLines,
     boolean trimsLeading,
     boolean trimsTrailing,
-    boolean fillsMissingFields)
+    boolean fillsMissingFields,
+    boolean skipsEmptyRows,
+    boolean dropsEmptySurplus)
     implements Serializable {
 
   /** Equal to no byte. */
@@ -37,7 +40,8 @@ public record Syntax(
 
   static Syntax lines(byte[] comment, boolean skipsBlankLines) {
     byte[] none = {};
-    return new Syntax(none, OFF, OFF, false, none, comment, skipsBlankLines, false, false, false);
+    return new Syntax(
+        none, OFF, OFF, false, none, comment, skipsBlankLines, false, false, false, false, false);
   }
 
   public boolean hasQuotes() {

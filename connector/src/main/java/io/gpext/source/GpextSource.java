@@ -51,7 +51,7 @@ public final class GpextSource
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    return TableSpec.ofV2(SparkSession.active(), options.asCaseSensitiveMap()).inferSchema();
+    return TableSpec.ofV2(SparkSession.active(), options.asCaseSensitiveMap()).infer().pack();
   }
 
   @Override
@@ -75,7 +75,9 @@ public final class GpextSource
   public BaseRelation createRelation(
       SQLContext context, scala.collection.immutable.Map<String, String> options) {
     TableSpec spec = TableSpec.ofV1(context.sparkSession(), Scala.options(options));
-    return new V1Relation(context, spec.table(spec.inferSchema(), List.of()));
+    StructType packed = spec.infer().pack();
+    // Spark stores the schema that a new table's relation shows.
+    return new V1Relation(context, spec.table(packed, List.of()), packed);
   }
 
   @Override

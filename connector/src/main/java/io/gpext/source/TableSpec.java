@@ -4,6 +4,8 @@ import io.gpext.error.GpextException;
 import io.gpext.format.BinaryFormat;
 import io.gpext.format.Format;
 import io.gpext.format.TextOptions;
+import io.gpext.infer.Inference;
+import io.gpext.infer.Inferred;
 import io.gpext.jdbc.Database;
 import io.gpext.jdbc.JdbcOptions;
 import io.gpext.jdbc.Relation;
@@ -24,7 +26,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
@@ -99,26 +100,47 @@ record TableSpec(
     return new Database(options, zone());
   }
 
-  StructType inferSchema() {
+  Inferred infer() {
     if (isDatabase()) {
-      return Relation.schemaOf(Relation.of(options).columns(database(), options));
+      return new Inferred(
+          Relation.schemaOf(Relation.of(options).columns(database(), options)), Map.of());
     }
     Optional<LogView> view = logView();
     if (view.isPresent()) {
-      return view.get().schema();
+      return new Inferred(view.get().schema(), Map.of());
     }
     Storage storage = storage();
     List<FileFinder.Found> files = findFiles(storage);
     Format format = Format.of(options, namesOf(files));
-    if (!format.isBinary()) {
-      throw new GpextException("Declare the columns, with schema(...) or in the CREATE statement.");
-    }
-    List<FileStatus> statuses = files.stream().map(FileFinder.Found::status).toList();
-    return PartitionColumns.complete(
-        new BinaryFormat(format, options, storage, session).inferSchema(statuses), files);
+    Inferred inFiles =
+        format.isBinary()
+            ? new Inferred(
+                new BinaryFormat(format, options, storage, session)
+                    .inferSchema(files.stream().map(FileFinder.Found::status).toList()),
+                Map.of())
+            : Inference.of(
+                files.stream().map(FileFinder.Found::file).toList(),
+                storage,
+                format,
+                options,
+                settings());
+    return new Inferred(PartitionColumns.complete(inFiles.columns(), files), inFiles.options());
   }
 
-  GpextTable table(StructType schema, List<String> partitionColumns) {
+  /** For a schema that {@link #infer} may have packed. */
+  GpextTable table(StructType packed, List<String> partitionColumns) {
+    Inferred inferred = Inferred.unpack(packed);
+    Map<String, String> shown = new HashMap<>(properties);
+    inferred.options().forEach(shown::putIfAbsent);
+    inferred
+        .options()
+        .forEach((name, value) -> shown.putIfAbsent(TableCatalog.OPTION_PREFIX + name, value));
+    Options all = new Options(inferred.options()).with(options.asMap());
+    return new TableSpec(session, all, shown, inCatalog)
+        .declaredTable(inferred.columns(), partitionColumns);
+  }
+
+  private GpextTable declaredTable(StructType schema, List<String> partitionColumns) {
     if (isDatabase()) {
       return new DatabaseTable(this, schema, partitionColumns);
     }

@@ -25,8 +25,14 @@ import org.apache.spark.sql.types.StructType;
 final class V1Relation extends BaseRelation implements PrunedFilteredScan, InsertableRelation {
   private final SQLContext context;
   private final GpextTable table;
+  private final StructType shown;
 
   V1Relation(SQLContext context, GpextTable table) {
+    this(context, table, table.schema());
+  }
+
+  V1Relation(SQLContext context, GpextTable table, StructType shown) {
+    this.shown = shown;
     this.context = context;
     this.table = table;
   }
@@ -42,7 +48,7 @@ final class V1Relation extends BaseRelation implements PrunedFilteredScan, Inser
 
   @Override
   public StructType schema() {
-    return table.schema();
+    return shown;
   }
 
   @Override

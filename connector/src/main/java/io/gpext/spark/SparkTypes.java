@@ -5,6 +5,7 @@ import io.gpext.error.Messages;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -65,9 +66,32 @@ public final class SparkTypes {
     return found;
   }
 
+  public static StructType strings(List<String> names) {
+    return DataTypes.createStructType(
+        names.stream()
+            .map(name -> DataTypes.createStructField(name, DataTypes.StringType, true))
+            .toList());
+  }
+
+  /** The type that Spark itself spells so, if any. */
+  public static Optional<DataType> spelledExactly(String sql) {
+    try {
+      return Optional.of(sql)
+          .filter(text -> text.matches("(?s)[A-Z]{3}.*"))
+          .map(DataType::fromDDL)
+          .filter(type -> type.sql().equals(sql));
+    } catch (Exception notAType) { // Scala throws checked exceptions undeclared.
+      return Optional.empty();
+    }
+  }
+
   /** A name as SQL text. */
   public static String quote(String name) {
     return QuotingUtils.quoteIdentifier(name);
+  }
+
+  public static String quoteIfNeeded(String name) {
+    return QuotingUtils.quoteIfNeeded(name);
   }
 
   public static boolean isNested(DataType type) {

@@ -3,7 +3,7 @@ package io.gpext.value;
 import io.gpext.record.Bytes;
 
 /** In any case: a prefix of true, false, yes or no; on, of, off; 1, 0. */
-final class BooleanParser implements ValueParser.ToLong {
+record BooleanParser(boolean needsWholeWord) implements ValueParser.ToLong {
   private static final int LOWER_CASE = 0x20;
 
   @Override
@@ -22,6 +22,9 @@ final class BooleanParser implements ValueParser.ToLong {
           default -> "";
         };
     boolean matches = from < to && to - from <= word.length();
+    if (needsWholeWord && to - from < word.length()) {
+      matches &= to - from == 1 && (word.equals("true") || word.equals("false"));
+    }
     for (int i = 1; matches && i < to - from; i++) {
       matches = (text[from + i] | LOWER_CASE) == word.charAt(i);
     }

@@ -22,6 +22,9 @@ final class DateParser implements ValueParser.ToLong {
     return new DateParser(
         (text, start, end) -> {
           date.read(text, start, end);
+          if (spelling.keepsAll() && (date.hasTime() || date.zone() != null)) {
+            throw new BadValue("has a time or a zone, which DATE would not keep");
+          }
           return date.day();
         });
   }

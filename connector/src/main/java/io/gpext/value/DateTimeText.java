@@ -29,6 +29,7 @@ final class DateTimeText {
   private @Nullable String meridiem;
   private @Nullable ZoneId zone;
   private long day;
+  private boolean finerThanMicros;
 
   DateTimeText(String type, @Nullable DateOrder order) {
     this.type = type;
@@ -43,6 +44,7 @@ final class DateTimeText {
     separator = 0;
     hour = NO_HOUR;
     microsOfHour = 0;
+    finerThanMicros = false;
     era = null;
     meridiem = null;
     zone = null;
@@ -60,9 +62,17 @@ final class DateTimeText {
     return day;
   }
 
+  boolean hasTime() {
+    return hour != NO_HOUR;
+  }
+
+  boolean isFinerThanMicros() {
+    return finerThanMicros;
+  }
+
   /** Up to a whole day and a second, since 24:00:00 and second 60 roll over. */
   long microsOfDay() {
-    return hour * 3600L * Calendar.MICROS_PER_SECOND + microsOfHour;
+    return Math.max(hour, 0) * 3600L * Calendar.MICROS_PER_SECOND + microsOfHour;
   }
 
   @Nullable ZoneId zone() {
@@ -154,6 +164,9 @@ final class DateTimeText {
     }
     int start = ++at;
     at = Digits.skip(text, start, end);
+    for (int place = start + 6; place < at; place++) {
+      finerThanMicros |= text[place] != '0';
+    }
     int kept = Math.min(at - start, 15);
     if (kept == 0) {
       return 0;
@@ -250,12 +263,11 @@ final class DateTimeText {
   }
 
   private void settleHour() {
-    hour = Math.max(hour, 0);
     if (meridiem != null) {
       if (hour > 12) {
         throw notATime();
       }
-      hour = hour % 12 + (meridiem.equals("pm") ? 12 : 0);
+      hour = Math.max(hour, 0) % 12 + (meridiem.equals("pm") ? 12 : 0);
     }
   }
 

@@ -18,6 +18,7 @@ final class DecimalParser implements ValueParser.ToLong {
   private final PlainNumber plain;
   private final boolean ignoresCommas;
   private final boolean rounds;
+  private final boolean refusesCodes;
   private final Pattern number;
 
   DecimalParser(DecimalType type, Spelling spelling) {
@@ -26,7 +27,8 @@ final class DecimalParser implements ValueParser.ToLong {
     precision = type.precision();
     char point = spelling.decimalSeparator();
     plain = new PlainNumber(point);
-    rounds = spelling.roundsDecimals();
+    rounds = spelling.fidelity() == Spelling.Fidelity.ROUNDS;
+    refusesCodes = spelling.keepsAll();
     ignoresCommas = spelling.sparks() && point != ',';
     String fraction = Pattern.quote(String.valueOf(point)) + "(\\d*+)";
     number = Pattern.compile("([+-]?)(\\d*+)(?:" + fraction + ")?(?:[eE]([+-]?\\d{1,9}))?");
@@ -35,7 +37,7 @@ final class DecimalParser implements ValueParser.ToLong {
   /** The unscaled value, for a precision of at most 18. */
   @Override
   public long parse(byte[] text, int start, int end) {
-    long digits = plain.read(text, start, end);
+    long digits = read(text, start, end);
     int missing = scale - plain.fractionDigits();
     if (digits != PlainNumber.NONE
         && missing >= 0
@@ -46,7 +48,14 @@ final class DecimalParser implements ValueParser.ToLong {
   }
 
   Decimal parseWide(byte[] text, int start, int end) {
-    return Decimal.apply(fit(plain.read(text, start, end), text, start, end), precision, scale);
+    return Decimal.apply(fit(read(text, start, end), text, start, end), precision, scale);
+  }
+
+  private long read(byte[] text, int start, int end) {
+    if (refusesCodes) {
+      Codes.refuse(text, start, end);
+    }
+    return plain.read(text, start, end);
   }
 
   private BigDecimal fit(long digits, byte[] text, int start, int end) {

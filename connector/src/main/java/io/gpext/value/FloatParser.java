@@ -28,6 +28,9 @@ final class FloatParser implements ValueParser.ToLong {
 
   @Override
   public long parse(byte[] text, int start, int end) {
+    if (spelling.keepsAll()) {
+      Codes.refuse(text, start, end);
+    }
     boolean bare = start < end && text[start] > ' ' && Digits.isDigit(text[end - 1]);
     double value =
         bare && spelling.floatWords().isEmpty()

@@ -3,9 +3,12 @@ package io.gpext.value;
 import io.gpext.record.Bytes;
 
 /** An optional sign and ASCII digits. */
-record IntegerParser(String type, long max) implements ValueParser.ToLong {
+record IntegerParser(String type, long max, boolean refusesCodes) implements ValueParser.ToLong {
   @Override
   public long parse(byte[] text, int start, int end) {
+    if (refusesCodes) {
+      Codes.refuse(text, start, end);
+    }
     int negative = text[start] == '-' ? 1 : 0;
     long magnitude = Digits.parse(text, start + negative, end);
     if (magnitude == Digits.NONE || magnitude > max) {

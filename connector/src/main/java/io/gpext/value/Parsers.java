@@ -21,6 +21,7 @@ import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.ShortType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.TimestampNTZType;
@@ -38,6 +39,13 @@ public final class Parsers {
    * @throws GpextException if the type has no text form
    */
   public static ValueParser of(DataType type, Spelling spelling) {
+    ValueParser plain = plain(type, spelling);
+    return type instanceof NumericType && spelling.numbers().isDressed()
+        ? new BareNumber(spelling.numbers()).before(plain)
+        : plain;
+  }
+
+  private static ValueParser plain(DataType type, Spelling spelling) {
     if (type instanceof VarcharType varchar) {
       return new ValueParser.ToText(varchar.length(), false);
     } else if (type instanceof CharType fixed) {
@@ -45,13 +53,13 @@ public final class Parsers {
     } else if (type instanceof StringType) {
       return ValueParser.ToText.UNLIMITED;
     } else if (type instanceof LongType) {
-      return new IntegerParser("BIGINT", Long.MAX_VALUE);
+      return new IntegerParser("BIGINT", Long.MAX_VALUE, spelling.keepsAll());
     } else if (type instanceof IntegerType) {
-      return new IntegerParser("INT", Integer.MAX_VALUE);
+      return new IntegerParser("INT", Integer.MAX_VALUE, spelling.keepsAll());
     } else if (type instanceof ShortType) {
-      return new IntegerParser("SMALLINT", Short.MAX_VALUE);
+      return new IntegerParser("SMALLINT", Short.MAX_VALUE, spelling.keepsAll());
     } else if (type instanceof ByteType) {
-      return new IntegerParser("TINYINT", Byte.MAX_VALUE);
+      return new IntegerParser("TINYINT", Byte.MAX_VALUE, spelling.keepsAll());
     } else if (type instanceof DoubleType || type instanceof FloatType) {
       return new FloatParser(type instanceof FloatType, spelling);
     } else if (type instanceof DecimalType decimal) {
@@ -59,7 +67,7 @@ public final class Parsers {
       boolean fitsLong = decimal.precision() <= Decimal.MAX_LONG_DIGITS();
       return fitsLong ? parser : (ValueParser.ToObject) parser::parseWide;
     } else if (type instanceof BooleanType) {
-      return new BooleanParser();
+      return new BooleanParser(spelling.keepsAll());
     } else if (type instanceof DateType) {
       return DateParser.of(spelling);
     } else if (type instanceof TimestampType || type instanceof TimestampNTZType) {

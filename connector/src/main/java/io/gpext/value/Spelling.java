@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sparks whether to follow Spark's csv source rather than PostgreSQL
  * @param abbreviatesBooleans whether to print t and f
- * @param roundsDecimals whether digits beyond a decimal's scale are rounded, or make a bad value
  * @param dateOrder null if dates that need an order are refused
  * @param zone the zone of a timestamp that names none
  * @param floatWords further spellings of NaN and the infinities
@@ -18,22 +17,59 @@ import org.jspecify.annotations.Nullable;
 public record Spelling(
     boolean sparks,
     boolean abbreviatesBooleans,
-    boolean roundsDecimals,
+    Fidelity fidelity,
     @Nullable DateOrder dateOrder,
     @Nullable String dateFormat,
     @Nullable String timestampFormat,
     @Nullable String timestampNtzFormat,
     ZoneId zone,
-    char decimalSeparator,
+    NumberStyle numbers,
     Map<String, Double> floatWords)
     implements Serializable {
 
+  /** What a value may lose on its way into a column before it counts as bad. */
+  public enum Fidelity {
+    /** Whatever the declared type has no room for, as in a database. */
+    ROUNDS,
+    /** No decimal place. */
+    KEEPS_DIGITS,
+    /** Nothing, since the type is only a guess: no leading zero, time of day or zone either. */
+    KEEPS_ALL
+  }
+
   public static Spelling postgres(ZoneId zone) {
-    return new Spelling(false, true, true, null, null, null, null, zone, '.', Map.of());
+    return new Spelling(
+        false, true, Fidelity.ROUNDS, null, null, null, null, zone, NumberStyle.PLAIN, Map.of());
   }
 
   /** For values that were typed already, as a database's were. */
   public static Spelling exact(ZoneId zone) {
-    return new Spelling(false, true, false, null, null, null, null, zone, '.', Map.of());
+    return postgres(zone).with(Fidelity.KEEPS_DIGITS, null, NumberStyle.PLAIN);
+  }
+
+  public Spelling with(Fidelity wanted, @Nullable DateOrder order, NumberStyle style) {
+    return new Spelling(
+        sparks,
+        abbreviatesBooleans,
+        wanted,
+        order,
+        dateFormat,
+        timestampFormat,
+        timestampNtzFormat,
+        zone,
+        style,
+        floatWords);
+  }
+
+  public Spelling keepingAll() {
+    return with(Fidelity.KEEPS_ALL, dateOrder, numbers);
+  }
+
+  public boolean keepsAll() {
+    return fidelity == Fidelity.KEEPS_ALL;
+  }
+
+  public char decimalSeparator() {
+    return numbers.point();
   }
 }

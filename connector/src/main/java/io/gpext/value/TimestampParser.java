@@ -20,6 +20,7 @@ final class TimestampParser implements ValueParser.ToLong {
   /** Whether values are instants (TIMESTAMP) rather than wall-clock times (TIMESTAMP_NTZ). */
   private final boolean zoned;
 
+  private final boolean keepsAll;
   private final @Nullable String pattern;
   private final @Nullable FixedPattern fixedPattern;
   private final WallClock defaultClock;
@@ -28,6 +29,7 @@ final class TimestampParser implements ValueParser.ToLong {
 
   TimestampParser(boolean zoned, Spelling spelling) {
     this.zoned = zoned;
+    keepsAll = spelling.keepsAll();
     pattern = zoned ? spelling.timestampFormat() : spelling.timestampNtzFormat();
     fixedPattern = pattern == null ? null : FixedPattern.of(pattern);
     boolean bySpark = pattern != null || spelling.sparks();
@@ -79,7 +81,10 @@ final class TimestampParser implements ValueParser.ToLong {
       return onClock(local, defaultClock);
     }
     long offset = isoOffset(text, at, end);
-    return offset == NONE ? NONE : zoned ? local - offset * MICROS_PER_SECOND : local;
+    if (offset == NONE || (keepsAll && !zoned)) {
+      return NONE;
+    }
+    return zoned ? local - offset * MICROS_PER_SECOND : local;
   }
 
   private static long isoOffset(byte[] text, int at, int end) {
@@ -101,6 +106,11 @@ final class TimestampParser implements ValueParser.ToLong {
 
   private long parseAnySpelling(DateTimeText reader, byte[] text, int start, int end) {
     reader.read(text, start, end);
+    if (keepsAll && reader.isFinerThanMicros()) {
+      throw new BadValue("is finer than Spark's microseconds");
+    } else if (keepsAll && !zoned && reader.zone() != null) {
+      throw new BadValue("has a zone, which TIMESTAMP_NTZ would not keep");
+    }
     ZoneId zone = zoned ? reader.zone() : null;
     try {
       long local =

@@ -41,6 +41,8 @@ final class Scans {
         false,
         false,
         false,
+        false,
+        false,
         false);
   }
 

@@ -111,7 +111,17 @@ class ParsersTest {
     ZoneId zone = ZoneId.of(id);
     String pattern = "dd.MM.yyyy HH:mm:ss.SSS";
     Spelling patterned =
-        new Spelling(false, true, true, null, null, pattern, null, zone, '.', Map.of());
+        new Spelling(
+            false,
+            true,
+            Spelling.Fidelity.ROUNDS,
+            null,
+            null,
+            pattern,
+            null,
+            zone,
+            NumberStyle.PLAIN,
+            Map.of());
     ValueParser.ToObject byPattern = Parsers.boxed(DataTypes.TimestampType, patterned);
     ValueParser.ToObject byDefault =
         Parsers.boxed(DataTypes.TimestampType, Spelling.postgres(zone));

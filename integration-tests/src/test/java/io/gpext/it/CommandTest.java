@@ -44,6 +44,14 @@ class CommandTest extends SparkTest {
   }
 
   @Test
+  void sniffPrintsWhatTheManualShows() throws Exception {
+    Command run = Command.run(dir, "sniff", "examples/data/sales.csv");
+
+    assertThat(run.out()).startsWith("CREATE TABLE");
+    assertThat(Files.readString(Sparks.ROOT.resolve("docs/inference.md"))).contains(run.out());
+  }
+
+  @Test
   void theJavaExampleLogsItsBadRows() {
     DirtyOrders.main(
         new String[] {Sparks.ROOT.resolve("examples/data/orders.csv").toString(), path("log")});

@@ -30,7 +30,7 @@ class HintsTest extends SparkTest {
         "1\\t2024-01-01\\t5 @ header=false @ set apart by \"\\t\"; set delimiter",
         "ID,Date,Amount @ header=false @ set header to true",
         "1,2024-01-01,5\\n# Source: shop @ header=false @ set comment",
-        "1,2024-01-01,5, @ header=false @ add a column to the schema",
+        "1,2024-01-01,5, @ header=false @ trailingDelimiters",
         "March orders\\nid,placed,total @ header=false @ set skipLines",
         "March orders\\nid,placed,total @ header=true @ set skipLines",
         "sep=,\\nid,placed,total @ header=true @ set skipLines",

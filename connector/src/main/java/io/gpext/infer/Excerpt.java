@@ -1,0 +1,96 @@
+package io.gpext.infer;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpext.record.Flaw;
+import io.gpext.record.Layout;
+import io.gpext.record.RecordReader;
+import io.gpext.record.Records;
+import io.gpext.record.Split;
+import io.gpext.record.TextFile;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** A stretch of a file in memory, which the real scanner can read under any layout. */
+record Excerpt(String name, byte[] bytes, boolean startsFile, boolean endsFile)
+    implements TextFile {
+
+  /** Spark's own limit for CSV. */
+  static final int MOST_COLUMNS = 20_480;
+
+  /** The header, if the layout has one, and the records after it. */
+  record Table(List<String> header, List<Line> lines) {}
+
+  @Override
+  public InputStream open(long offset) {
+    return new ByteArrayInputStream(bytes, (int) offset, bytes.length);
+  }
+
+  /** Up to {@code most} whole records, of any width. */
+  List<Line> lines(Layout layout, int most) {
+    int[] widest = {1};
+    scan(
+        layout,
+        1,
+        most,
+        (records, at, before) -> widest[0] = Math.max(widest[0], records.lengthOf(at)));
+    return table(layout, Math.min(widest[0], MOST_COLUMNS + 1), most).lines();
+  }
+
+  /** The same, but of a record only the first {@code width} fields are kept. */
+  Table table(Layout layout, int width, int most) {
+    List<Line> lines = new ArrayList<>();
+    List<String> header =
+        scan(layout, width, most, (records, at, before) -> lines.add(line(records, at, before)));
+    if (!endsFile && !lines.isEmpty() && lines.size() < most) {
+      lines.remove(lines.size() - 1);
+    }
+    return new Table(header, lines);
+  }
+
+  private interface Visitor {
+    void visit(Records records, int record, long linesBefore);
+  }
+
+  private List<String> scan(Layout layout, int width, int most, Visitor visitor) {
+    try (RecordReader reader = new RecordReader(layout)) {
+      long before = reader.open(this, Split.whole(bytes.length), facts -> facts).getAsLong();
+      Records records = new Records(width);
+      for (int left = most; left > 0 && reader.next(records, new BitSet()); ) {
+        for (int record = 0; record < records.size() && left > 0; record++, left--) {
+          visitor.visit(records, record, before);
+        }
+      }
+      return reader.header();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Line line(Records records, int record, long linesBefore) {
+    Flaw flaw = records.flawOf(record);
+    int start = records.startOf(record);
+    String raw =
+        new String(
+            records.text(),
+            start,
+            records.endOf(record) - start,
+            flaw == Flaw.INVALID_BYTES ? ISO_8859_1 : UTF_8);
+    List<String> fields =
+        IntStream.range(0, Math.min(records.lengthOf(record), records.fields()))
+            .mapToObj(field -> Objects.requireNonNullElse(records.string(record, field), ""))
+            .toList();
+    long last = linesBefore + records.lineOf(record);
+    long breaks = raw.indexOf('\n') < 0 ? 0 : raw.lines().count() - 1;
+    boolean isCount = flaw == Flaw.MISSING_FIELDS || flaw == Flaw.EXTRA_FIELDS;
+    return new Line(last - breaks, last, raw, fields, isCount ? null : flaw);
+  }
+}

@@ -1,0 +1,254 @@
+package io.gpext.infer;
+
+import io.gpext.error.GpextException;
+import io.gpext.error.Messages;
+import io.gpext.format.TextOptions;
+import io.gpext.option.Options;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Finds the header among a file's first lines. Only lines above a header are taken for titles, so
+ * that a damaged first row is never dropped as one.
+ */
+final class Heading {
+  private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
+  private static final Pattern NO_NAME = Pattern.compile("\\d{3}|\\w@\\w");
+
+  private final String file;
+  private final Options given;
+  private final List<Line> lines;
+  private final int width;
+  private final List<Line> body;
+  private final List<Kind> kinds;
+  private final int usedWidth;
+
+  Heading(String file, Punctuation cut) {
+    this.file = file;
+    given = cut.decisions().given();
+    lines =
+        cut.lines().stream()
+            .filter(line -> !line.isEmpty())
+            .dropWhile(line -> Punctuation.SEP_LINE.matcher(line.raw()).matches())
+            .toList();
+    width = cut.width();
+    body = lines.stream().filter(line -> line.width() == width && !line.hasBadQuotes()).toList();
+    usedWidth = body.stream().mapToInt(Line::usedWidth).max().orElse(width);
+    kinds = IntStream.range(0, usedWidth).mapToObj(this::kindOfColumn).toList();
+  }
+
+  /** The lines that are not empty, from below any sep= line. */
+  List<Line> lines() {
+    return lines;
+  }
+
+  int usedWidth() {
+    return usedWidth;
+  }
+
+  /** Whether the values below it show that there is a header, rather than mere custom. */
+  boolean isEvident(Line header) {
+    return labels(header) > 0;
+  }
+
+  Optional<Line> header() {
+    Optional<Boolean> declared =
+        given.find(TextOptions.HEADER).map(kind -> kind != TextOptions.Header.FALSE);
+    if (lines.isEmpty() || declared.equals(Optional.of(false))) {
+      return Optional.empty();
+    }
+    boolean isDeclared = declared.isPresent() || given.has(TextOptions.HEADER_MATCH);
+    Line first = lines.get(0);
+    if (given.has(TextOptions.SKIP_LINES)) {
+      return Optional.of(first).filter(line -> isDeclared || isHeaderOnTop(line));
+    }
+    List<Line> above = kinds.stream().anyMatch(Kind::isValue) ? aboveValues() : aboveText();
+    List<Line> named = above.stream().filter(this::mayBeHeader).toList();
+    if (!named.isEmpty()) {
+      Line best = best(named);
+      return isDeclared || !best.equals(first) || isHeaderOnTop(first)
+          ? Optional.of(best)
+          : Optional.empty();
+    }
+    // A header of another width than the rows makes them bad, which tells more than a guess would.
+    Line last = above.isEmpty() ? first : above.get(above.size() - 1);
+    if (last.width() != width && last.filledFields() > 1 && !hasValues(last)) {
+      return Optional.of(last);
+    }
+    if (isDeclared) {
+      return lines.stream().filter(line -> line.width() > 1 || width == 1).findFirst();
+    } else if (first.width() == 1 && width > 1) {
+      throw unclear(
+          first,
+          "a title or a damaged row",
+          "Set skipLines to the number of title lines, or header to false");
+    }
+    return Optional.of(first).filter(this::isHeaderOnTop);
+  }
+
+  private boolean isHeaderOnTop(Line first) {
+    if (labels(first) > 0 && values(first) > 0) {
+      throw unclear(first, "a header or a row", "Set header to true or false");
+    }
+    return kinds.stream().anyMatch(Kind::isValue) ? labels(first) > 0 : !resemblesRows(first);
+  }
+
+  private List<Line> aboveValues() {
+    Predicate<Line> isRow = line -> line.width() == width && values(line) > 0 && labels(line) == 0;
+    Predicate<Line> isFullRow = isRow.and(line -> !isSparse(line));
+    return lines.stream()
+        .takeWhile((lines.stream().anyMatch(isFullRow) ? isFullRow : isRow).negate())
+        .toList();
+  }
+
+  /** With nothing but text to go by, a title must be one cell or have a blank line below it. */
+  private List<Line> aboveText() {
+    int count = 0;
+    while (count < lines.size() - 2 && !isFull(lines.get(count)) && isTitle(count)) {
+      count++;
+    }
+    return lines.subList(0, count + 1);
+  }
+
+  private boolean isTitle(int index) {
+    Line line = lines.get(index);
+    return line.filledFields() == 1
+        || readsAsSentence(line)
+        || (index + 1 < lines.size() && lines.get(index + 1).first() > line.last() + 1);
+  }
+
+  private boolean isFull(Line line) {
+    return fits(line) && !isSparse(line) && !readsAsSentence(line);
+  }
+
+  private boolean mayBeHeader(Line line) {
+    boolean byValues = kinds.stream().anyMatch(Kind::isValue);
+    return fits(line) && (byValues ? labels(line) > 0 && values(line) == 0 : isFull(line));
+  }
+
+  private Line best(List<Line> named) {
+    long most = named.stream().mapToLong(Line::filledFields).max().orElseThrow();
+    List<Line> full =
+        named.stream()
+            .filter(this::isFull)
+            .dropWhile(
+                line ->
+                    line.filledFields() < most && (hasValues(line) || isTitle(lines.indexOf(line))))
+            .toList();
+    if (full.isEmpty()) {
+      return named.get(named.size() - 1);
+    }
+    boolean isSpacedOut =
+        body.size() > 1 && body.get(body.size() - 1).first() > body.get(body.size() - 2).last() + 1;
+    if (full.size() > 1 && full.get(1).first() > full.get(0).last() + 1 && !isSpacedOut) {
+      throw unclear(
+          full.get(0),
+          "a title or the header",
+          "Set skipLines to the number of lines above the header");
+    }
+    return full.get(0);
+  }
+
+  private boolean fits(Line line) {
+    return line.usedWidth() <= width && line.width() >= usedWidth && !line.hasBadQuotes();
+  }
+
+  private boolean isSparse(Line line) {
+    return usedWidth > 1 && line.filledFields() * 2 < usedWidth + (line.field(0).isBlank() ? 0 : 1);
+  }
+
+  /** As "Sales, March" does above rows that have no space after their commas. */
+  private boolean readsAsSentence(Line line) {
+    return line.raw().contains(", ")
+        && line.field(1).startsWith(" ")
+        && body.stream().filter(row -> row.field(1).startsWith(" ")).count()
+            == (body.contains(line) ? 1 : 0)
+        && body.size() > 2;
+  }
+
+  /** A name does not come again as a value, nor is it spelled like the codes below it. */
+  private boolean resemblesRows(Line first) {
+    List<Line> rows = body.stream().filter(row -> !row.fields().equals(first.fields())).toList();
+    long repeated =
+        IntStream.range(0, first.width())
+            .filter(
+                i ->
+                    !first.field(i).isBlank()
+                        && rows.stream().anyMatch(row -> row.field(i).equals(first.field(i))))
+            .count();
+    return repeated > 0
+        || IntStream.range(0, first.width())
+            .filter(i -> NO_NAME.matcher(first.field(i)).find())
+            .anyMatch(
+                i ->
+                    rows.stream()
+                        .anyMatch(row -> shape(row.field(i)).equals(shape(first.field(i)))));
+  }
+
+  private static String shape(String field) {
+    return field.contains("@") ? "@" : field.replaceAll("\\d", "9").replaceAll("\\p{L}+", "a");
+  }
+
+  /** By the lower half of the lines, which titles and the header are not part of. */
+  private Kind kindOfColumn(int column) {
+    Map<Kind, Long> counts =
+        body.stream()
+            .skip(Math.min(body.size() / 2, 50))
+            .map(line -> Kind.of(line.field(column)))
+            .filter(kind -> kind != Kind.NOTHING)
+            .collect(Collectors.groupingBy(kind -> kind, Collectors.counting()));
+    return counts.keySet().stream()
+        .sorted()
+        .max(Comparator.comparing(counts::get))
+        .orElse(Kind.NOTHING);
+  }
+
+  private long values(Line line) {
+    return typedColumns()
+        .filter(i -> Kind.of(line.field(i)) == kinds.get(i) && !namesYear(line, i))
+        .count();
+  }
+
+  private long labels(Line line) {
+    return typedColumns().filter(i -> Kind.of(line.field(i)) != Kind.NOTHING).count()
+        - values(line);
+  }
+
+  /** A year above numbers that are no years, beside the next year or a plain name. */
+  private boolean namesYear(Line line, int column) {
+    String year = line.field(column).strip();
+    if (!YEAR.matcher(year).matches()
+        || body.stream().filter(row -> YEAR.matcher(row.field(column).strip()).matches()).count()
+                * 2
+            > body.size()) {
+      return false;
+    }
+    return line.fields().stream()
+            .map(String::strip)
+            .filter(field -> Kind.of(field).isValue())
+            .allMatch(field -> YEAR.matcher(field).matches())
+        && (line.fields().stream().filter(field -> Kind.of(field).isValue()).count() > 1
+            || typedColumns().anyMatch(i -> Kind.of(line.field(i)) == Kind.TEXT));
+  }
+
+  private IntStream typedColumns() {
+    return IntStream.range(0, kinds.size()).filter(i -> kinds.get(i).isValue());
+  }
+
+  private static boolean hasValues(Line line) {
+    return line.fields().stream().anyMatch(field -> Kind.of(field).isValue());
+  }
+
+  private GpextException unclear(Line line, String either, String remedy) {
+    return new GpextException(
+        String.format(
+            "%s, line %d: %s could be %s. %s.",
+            file, line.first(), Messages.quote(line.raw()), either, remedy));
+  }
+}

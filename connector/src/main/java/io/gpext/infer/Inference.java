@@ -1,0 +1,263 @@
+package io.gpext.infer;
+
+import static io.gpext.format.TextOptions.CUSTOM_SCHEMA;
+import static io.gpext.format.TextOptions.HEADER;
+import static io.gpext.format.TextOptions.HEADER_MATCH;
+import static io.gpext.format.TextOptions.NULL_WORDS;
+import static io.gpext.format.TextOptions.SKIP_EMPTY_ROWS;
+import static io.gpext.format.TextOptions.SKIP_FOOTER_LINES;
+import static io.gpext.format.TextOptions.SKIP_LINES;
+import static io.gpext.format.TextOptions.TRAILING_DELIMITERS;
+
+import io.gpext.error.GpextException;
+import io.gpext.export.FileNames;
+import io.gpext.format.ColumnNames;
+import io.gpext.format.Format;
+import io.gpext.format.HeaderMatch;
+import io.gpext.format.TextOptions.Header;
+import io.gpext.location.ListedFile;
+import io.gpext.location.Storage;
+import io.gpext.option.Options;
+import io.gpext.record.Encodings;
+import io.gpext.record.Flaw;
+import io.gpext.reject.RejectOptions;
+import io.gpext.spark.SessionSettings;
+import io.gpext.spark.SparkTypes;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/** Works out a delimited table from a sample: its punctuation, then its header, then its types. */
+public final class Inference {
+  private final Sample sample;
+  private final Excerpt model;
+  private final Map<String, DataType> declared = new HashMap<>();
+  private Decisions decisions;
+  private boolean isExport;
+
+  private Inference(List<ListedFile> files, Storage storage, Decisions start) {
+    decisions = start;
+    sample = Sample.of(files, storage, start.rawLayout());
+    isExport = files.stream().allMatch(file -> FileNames.isGenerated(file.path().getName()));
+    // A file that has only a header tells little.
+    model =
+        sample.heads().stream()
+            .filter(head -> head.lines(start.rawLayout(), 3).size() > 2)
+            .findFirst()
+            .orElseGet(
+                () ->
+                    Collections.max(
+                        sample.heads(), Comparator.comparingInt(head -> head.bytes().length)));
+  }
+
+  public static Inferred of(
+      List<ListedFile> files,
+      Storage storage,
+      Format format,
+      Options given,
+      SessionSettings session) {
+    if (files.isEmpty() || format == Format.FIXEDWIDTH) {
+      throw noColumns(
+          files.isEmpty() ? "No file has any content" : "Fixed-width files name no columns");
+    }
+    return new Inference(files, storage, new Decisions(format, session, given, Map.of())).run();
+  }
+
+  private Inferred run() {
+    Punctuation cut = Punctuation.of(model, decisions);
+    decisions = cut.decisions();
+    cut.lines().stream().limit(1).forEach(line -> requireDecodable(model, line));
+    if (!RejectOptions.areGiven(decisions.given())) {
+      cut.lines().forEach(line -> requireDecodable(model, line));
+    }
+    List<String> names = findColumns(cut);
+    List<Values> columns = collectValues(names);
+    StructType custom = decisions.given().get(CUSTOM_SCHEMA, new StructType());
+    StructType all = SparkTypes.strings(names);
+    List<String> customNames =
+        SparkTypes.resolve(all, List.of(custom.fieldNames()), "customSchema");
+    for (int i = 0; i < customNames.size(); i++) {
+      declared.put(customNames.get(i), custom.fields()[i].dataType());
+    }
+    ColumnTypes types = new ColumnTypes(model.name(), decisions, columns, declared, isExport);
+    return new Inferred(
+        SparkTypes.querySchema(types.schema()),
+        types.decisions(sample.isWhole() || isExport).made());
+  }
+
+  private List<String> findColumns(Punctuation cut) {
+    Heading heading = new Heading(model.name(), cut);
+    if (heading.lines().isEmpty()) {
+      throw noColumns(model.name() + " has no rows");
+    }
+    Optional<Line> header = heading.header();
+    Line top = header.orElse(heading.lines().get(0));
+    long titles =
+        cut.lines().stream()
+            .takeWhile(line -> !line.equals(top))
+            .mapToLong(Line::last)
+            .max()
+            .orElse(0);
+    int width =
+        header
+            .map(line -> Math.min(line.width(), Math.max(line.usedWidth(), heading.usedWidth())))
+            .orElse(isExport ? cut.width() : heading.usedWidth());
+    if (width > Excerpt.MOST_COLUMNS) {
+      throw new GpextException(
+          model.name()
+              + " has over "
+              + Excerpt.MOST_COLUMNS
+              + " columns. Check delimiter and newline.");
+    }
+    List<String> names =
+        ColumnNames.of(
+            IntStream.range(0, width)
+                .mapToObj(i -> header.map(line -> line.field(i)).orElse(""))
+                .toList());
+    decisions =
+        decisions
+            .withIf(titles > 0, SKIP_LINES, titles)
+            .withIf(cut.width() > width, TRAILING_DELIMITERS, true);
+    if (header.isPresent()) {
+      requireDecodable(model, top);
+      Optional<List<DataType>> types =
+          heading.lines().stream()
+              .dropWhile(line -> !line.equals(top))
+              .skip(1)
+              .findFirst()
+              .flatMap(Inference::typesIn)
+              .filter(
+                  found ->
+                      found.size() == width
+                          && decisions.given().get(HEADER, Header.NAMES_AND_TYPES)
+                              == Header.NAMES_AND_TYPES);
+      types.ifPresent(
+          found ->
+              IntStream.range(0, width).forEach(i -> declared.put(names.get(i), found.get(i))));
+      isExport |= types.isPresent();
+      decisions =
+          decisions
+              .with(HEADER, types.isPresent() ? "namesAndTypes" : "true")
+              .with(HEADER_MATCH, "strict");
+    } else if (!decisions.given().has(HEADER)) {
+      sample.heads().forEach(this::requireNoHeader);
+    }
+    return names;
+  }
+
+  /** As gpext writes them under the names. */
+  private static Optional<List<DataType>> typesIn(Line line) {
+    List<DataType> types =
+        line.fields().stream()
+            .map(SparkTypes::spelledExactly)
+            .takeWhile(Optional::isPresent)
+            .map(Optional::orElseThrow)
+            .toList();
+    return Optional.of(types).filter(found -> found.size() == line.width());
+  }
+
+  private void requireNoHeader(Excerpt head) {
+    Heading heading = new Heading(head.name(), Punctuation.of(head, decisions));
+    if (heading.header().filter(heading::isEvident).isPresent()) {
+      throw new GpextException(
+          head.name()
+              + " has a header, but "
+              + model.name()
+              + " has none. Read them apart, with pathGlobFilter.");
+    }
+  }
+
+  private List<Values> collectValues(List<String> names) {
+    List<Values> columns = names.stream().map(Values::new).toList();
+    List<String> nullWords = decisions.given().get(NULL_WORDS, Kind.NULL_WORDS);
+    HeaderMatch match = decisions.all().get(HEADER_MATCH, HeaderMatch.POSITION);
+    boolean hasEmptyRows = !sample.isWhole();
+    for (Excerpt excerpt : sample.excerpts()) {
+      Excerpt.Table table = read(excerpt, names.size());
+      // Within a file, the fields are in the order of its own header.
+      List<String> header = excerpt.startsFile() ? table.header() : headerOf(excerpt, names.size());
+      List<Integer> order = match.columnsOf(excerpt.name(), header, names);
+      for (Line line : excerpt.startsFile() ? table.lines() : pastOpenQuote(table.lines())) {
+        hasEmptyRows |= line.isEmpty();
+        if (excerpt.startsFile() && !RejectOptions.areGiven(decisions.given())) {
+          requireDecodable(excerpt, line);
+        }
+        if (line.flaw() == null
+            && line.width() >= order.size()
+            && line.usedWidth() <= order.size()) {
+          refuseRepeatedHeader(excerpt, header, line);
+          for (int field = 0; field < order.size(); field++) {
+            if (order.get(field) >= 0) {
+              columns.get(order.get(field)).add(line.field(field), nullWords);
+            }
+          }
+        }
+      }
+    }
+    // gpext writes a row of NULLs as an empty row.
+    decisions = decisions.withIf(hasEmptyRows && !isExport, SKIP_EMPTY_ROWS, true);
+    return columns;
+  }
+
+  private List<String> headerOf(Excerpt within, int width) {
+    return sample.heads().stream()
+        .filter(head -> head.name().equals(within.name()))
+        .findFirst()
+        .map(head -> head.table(decisions.text().layout(width), 1, 0).header())
+        .orElseThrow();
+  }
+
+  /** An excerpt from within a file starts with the rest of some line. */
+  private Excerpt.Table read(Excerpt excerpt, int width) {
+    Decisions view = excerpt.endsFile() ? decisions : decisions.overriding(SKIP_FOOTER_LINES, 0);
+    if (!excerpt.startsFile()) {
+      view = view.overriding(HEADER, false).overriding(SKIP_LINES, 1);
+    }
+    // One field more shows which rows have too many.
+    return excerpt.table(view.text().layout(width), width + 1, Integer.MAX_VALUE);
+  }
+
+  /**
+   * If the first quote that an excerpt meets is a lone one, it closes a field that began earlier.
+   */
+  private List<Line> pastOpenQuote(List<Line> lines) {
+    int quote = decisions.rawLayout().syntax().quote();
+    List<Line> rest = lines.stream().dropWhile(line -> line.raw().indexOf(quote) < 0).toList();
+    boolean closes =
+        !rest.isEmpty() && rest.get(0).raw().chars().filter(c -> c == quote).count() % 2 == 1;
+    return closes ? rest.subList(1, rest.size()) : lines;
+  }
+
+  private void refuseRepeatedHeader(Excerpt excerpt, List<String> header, Line line) {
+    if (header.size() > 1
+        && line.fields().equals(header)
+        && !decisions.given().has(HEADER)
+        && !isExport) {
+      throw new GpextException(
+          excerpt.name()
+              + (excerpt.startsFile() ? ", line " + line.first() : "")
+              + ": the header comes again, as if files had been joined. Remove the line, or set"
+              + " header to true to read it as a row.");
+    }
+  }
+
+  private static void requireDecodable(Excerpt head, Line line) {
+    if (line.flaw() == Flaw.INVALID_BYTES) {
+      throw new GpextException(
+          String.format(
+              "%s, line %d: the bytes are not text in the encoding that gpext reads. %s",
+              head.name(), line.first(), Encodings.advice(line.raw(), line.first() == 1)));
+    }
+  }
+
+  private static GpextException noColumns(String reason) {
+    return new GpextException(
+        reason + ". Declare the columns, with schema(...) or in the CREATE statement.");
+  }
+}
