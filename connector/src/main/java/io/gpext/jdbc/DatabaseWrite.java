@@ -21,6 +21,9 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.FractionalType;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -129,6 +132,7 @@ public final class DatabaseWrite implements Write, BatchWrite {
           link,
           staging,
           dialect.createScratch(
+              link,
               staging.toString(),
               "AS SELECT "
                   + String.join(", ", load.columns())
@@ -136,7 +140,8 @@ public final class DatabaseWrite implements Write, BatchWrite {
                   + target
                   + " WHERE 1 = 0"));
     }
-    create(link, claims, dialect.createScratch(claims.toString(), "(task INTEGER PRIMARY KEY)"));
+    create(
+        link, claims, dialect.createScratch(link, claims.toString(), "(task INTEGER PRIMARY KEY)"));
     List<String> keys =
         SparkTypes.resolve(input, options.get(JdbcOptions.UPSERT_KEYS, List.of()), "upsertKeys")
             .stream()
@@ -184,10 +189,10 @@ public final class DatabaseWrite implements Write, BatchWrite {
       DataType source = input.fields()[i].dataType();
       DataType stored = columns.get(place).type();
       Fit.of(i, source, described.get(place), stored).ifPresent(fits::add);
-      // An instant becomes a wall-clock time, or the reverse, in Spark's zone, not the server's.
-      boolean bothTimestamps =
-          source.typeName().startsWith("timestamp") && stored.typeName().startsWith("timestamp");
-      rows.add(DataTypes.createStructField(names.get(i), bothTimestamps ? stored : source, true));
+
+      rows.add(
+          DataTypes.createStructField(
+              names.get(i), isCastBySpark(source, stored) ? stored : source, true));
     }
     return new Load(
         staging,
@@ -195,6 +200,16 @@ public final class DatabaseWrite implements Write, BatchWrite {
         names.stream().map(name -> described.get(table.fieldIndex(name)).typeName()).toList(),
         DataTypes.createStructType(rows),
         options.get(JdbcOptions.BATCH_SIZE, DEFAULT_BATCH_SIZE));
+  }
+
+  /**
+   * The server would change a timestamp's zone by its own, take a number for an ENUM's index, and
+   * refuse 2.0 as an integer.
+   */
+  private static boolean isCastBySpark(DataType source, DataType stored) {
+    return (source.typeName().startsWith("timestamp") && stored.typeName().startsWith("timestamp"))
+        || (source instanceof IntegralType && stored instanceof StringType)
+        || (source instanceof FractionalType && stored instanceof IntegralType);
   }
 
   @Override

@@ -192,7 +192,7 @@ class Dialect {
   }
 
   /** The statement that makes an empty table which need not survive a crash. */
-  String createScratch(String table, String definition) {
+  String createScratch(Link link, String table, String definition) throws SQLException {
     return "CREATE TABLE " + table + " " + definition;
   }
 

@@ -37,10 +37,13 @@ record Fit(int index, DataType source, Described column, Kind kind, int limit)
     FRACTION_IN_TEXT,
     FLOAT,
     DOUBLE,
-    LENGTH
+    LENGTH,
+    BYTES,
+    YEAR
   }
 
   private static final int MICRO_DIGITS = 6;
+  private static final int LONGEST_POSTGRES_NAME = 63;
   private static final Pattern FRACTION = Pattern.compile(":\\d+\\.(\\d*[1-9])");
 
   /** Empty if every value of the type fits or is refused; throws if none can be trusted to. */
@@ -69,6 +72,13 @@ record Fit(int index, DataType source, Described column, Kind kind, int limit)
         && column.typeName().matches("_?(time|timetz|interval)")
         && limit < MICRO_DIGITS) {
       kind = Kind.FRACTION_IN_TEXT;
+    } else if (source instanceof StringType && column.typeName().equals("name")) {
+      kind = Kind.BYTES;
+      limit = LONGEST_POSTGRES_NAME;
+    } else if (source instanceof NumericType && column.typeName().equals("year")) {
+      kind = Kind.YEAR;
+    } else if (source instanceof NumericType && column.typeName().matches("money|.* rounded")) {
+      kind = Kind.PLACES;
     } else if ((source instanceof FractionalType || (source instanceof IntegralType && limit < 0))
         && (target instanceof IntegralType
             || (target instanceof DecimalType && column.precision() > 0))) {
@@ -104,10 +114,7 @@ record Fit(int index, DataType source, Described column, Kind kind, int limit)
           String.format(
               "The column %s, of type %s(%d), would round or cut %s. Widen the column, or round the"
                   + " value yourself.",
-              column.name(),
-              column.typeName(),
-              kind == Kind.LENGTH ? limit : column.scale(),
-              shown));
+              column.name(), column.typeName(), limit, shown));
     }
   }
 
@@ -117,6 +124,9 @@ record Fit(int index, DataType source, Described column, Kind kind, int limit)
     }
     return switch (kind) {
       case LENGTH -> ((UTF8String) value).numChars() <= limit;
+      case BYTES -> ((UTF8String) value).numBytes() <= limit;
+      // MySQL would take 24 for 2024.
+      case YEAR -> exact(value).stripTrailingZeros().toPlainString().matches("0|\\d{4}");
       case FRACTION_OF_SECOND -> (Long) value % BinaryValues.powerOfTen(MICRO_DIGITS - limit) == 0;
       case FRACTION_IN_TEXT ->
           FRACTION

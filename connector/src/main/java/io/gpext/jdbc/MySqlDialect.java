@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -62,15 +63,43 @@ final class MySqlDialect extends Dialect {
   /** MySQL's driver tells a time's fractional digits only through the length of its text. */
   @Override
   List<Described> describe(Link link, String from) throws SQLException {
-    return link.describe(from).stream()
+    List<Described> columns = link.describe(from);
+    Map<String, Integer> places =
+        columns.stream().anyMatch(column -> column.typeName().matches("(float|double).*"))
+            ? placesOfFloats(link, from)
+            : Map.of();
+    return columns.stream()
         .map(
             column ->
                 switch (column.jdbcType()) {
                   case Types.TIMESTAMP -> withDigitsAfter("2024-03-15 10:20:30.", column);
                   case Types.TIME -> withDigitsAfter("-838:59:59.", column);
-                  default -> column;
+                  default ->
+                      places.containsKey(column.name())
+                          ? new Described(
+                              column.name(),
+                              column.jdbcType(),
+                              column.typeName() + " rounded",
+                              column.precision(),
+                              places.getOrDefault(column.name(), 0))
+                          : column;
                 })
         .toList();
+  }
+
+  /** A FLOAT(7,2) rounds, and the drivers do not tell it from a FLOAT. */
+  private Map<String, Integer> placesOfFloats(Link link, String from) throws SQLException {
+    if (!TableName.isPlain(from)) {
+      return Map.of();
+    }
+    return link
+        .query(
+            "SELECT column_name, numeric_scale FROM information_schema.columns WHERE data_type IN"
+                + " ('float', 'double') AND numeric_scale IS NOT NULL AND "
+                + isTable(from),
+            row -> Map.entry(row.getString(1), row.getInt(2)))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   private static Described withDigitsAfter(String whole, Described column) {
@@ -226,10 +255,19 @@ final class MySqlDialect extends Dialect {
 
   /** The server's default engine might not roll a failed task back. */
   @Override
-  String createScratch(String table, String definition) {
-    return definition.startsWith("AS ")
-        ? "CREATE TABLE " + table + " ENGINE = InnoDB " + definition
-        : "CREATE TABLE " + table + " " + definition + " ENGINE = InnoDB";
+  String createScratch(Link link, String table, String definition) throws SQLException {
+    if (!definition.startsWith("AS ")) {
+      return "CREATE TABLE " + table + " " + definition + " ENGINE = InnoDB";
+    }
+    // Only where the server insists, since tasks may have to wait for each other's numbers.
+    boolean needsKey =
+        link.query(
+                "SHOW VARIABLES WHERE variable_name IN ('sql_require_primary_key',"
+                    + " 'innodb_force_primary_key')",
+                row -> row.getString(2))
+            .contains("ON");
+    String key = needsKey ? " (gpext_row BIGINT AUTO_INCREMENT PRIMARY KEY)" : "";
+    return "CREATE TABLE " + table + key + " ENGINE = InnoDB " + definition;
   }
 
   @Override

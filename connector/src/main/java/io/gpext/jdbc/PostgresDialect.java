@@ -61,7 +61,7 @@ final class PostgresDialect extends Dialect {
     return quoteText(text);
   }
 
-  /** The driver reports a numeric's negative scale as its eleven bits. */
+  /** The driver reports a numeric's negative scale as its eleven bits, and none for money. */
   @Override
   List<Described> describe(Link link, String from) throws SQLException {
     return link.describe(from).stream()
@@ -69,7 +69,7 @@ final class PostgresDialect extends Dialect {
             column ->
                 column.typeName().endsWith("numeric") && column.scale() >= 1024
                     ? column.withScale(column.scale() - 2048)
-                    : column)
+                    : column.typeName().equals("money") ? column.withScale(2) : column)
         .toList();
   }
 
@@ -268,7 +268,7 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  String createScratch(String table, String definition) {
+  String createScratch(Link link, String table, String definition) {
     return "CREATE UNLOGGED TABLE " + table + " " + definition;
   }
 

@@ -90,6 +90,30 @@ class MariaDbTest extends DatabaseContract {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"FLOAT(7,2)|1.25|1.255", "DOUBLE(7,2)|1.25|1.255", "YEAR|2024|24"})
+  void refusesWhatMySqlsOwnTypesWouldChange(String type, String kept, String changed) {
+    server.sql("CREATE TABLE t (v " + type + ")");
+    into(spark.sql("SELECT " + kept + " v")).mode("append").save();
+
+    assertFails(() -> into(spark.sql("SELECT " + changed + " v")).mode("append").save())
+        .contains("would round or cut");
+    assertThat(rows(table())).containsExactly(kept);
+  }
+
+  @Test
+  void appendsWhereEveryTableNeedsAKey() {
+    server.sql("CREATE TABLE t (id INT PRIMARY KEY)", "SET GLOBAL innodb_force_primary_key = 1");
+    try {
+      into(spark.sql("SELECT 2.0 id")).mode("append").save();
+      assertThat(stored()).containsExactly("2");
+    } finally {
+      server.sql("SET GLOBAL innodb_force_primary_key = 0");
+    }
+  }
+
   @Test
   void refusesWhatCouldNotBeRolledBack() {
     server.sql("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");

@@ -221,6 +221,20 @@ class PostgresTest extends DatabaseContract {
   }
 
   @Test
+  void moneyAndNamesAreNotCutAndWholeDecimalsAreIntegers() {
+    server.sql("CREATE TABLE t (m MONEY, n NAME, i INT)");
+    into(spark.sql("SELECT 1.25 m, 'x' n, 2.0 i")).mode("append").save();
+
+    for (String value : List.of("1.255 m", "repeat('é', 32) n")) {
+      assertFails(() -> into(spark.sql("SELECT " + value)).mode("append").save())
+          .contains("would round or cut");
+    }
+    assertThatThrownBy(() -> into(spark.sql("SELECT 1e10 i")).mode("append").save())
+        .hasStackTraceContaining("overflow");
+    assertThat(stored()).containsExactly("$1.25|x|2");
+  }
+
+  @Test
   void whatSparkCannotHoldIsABadRowWhateverTheQuery() {
     server.sql(
         "CREATE TABLE t (id INT, n NUMERIC, day DATE, ts TIMESTAMP)",
