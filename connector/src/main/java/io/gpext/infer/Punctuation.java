@@ -129,7 +129,11 @@ record Punctuation(Decisions decisions, List<Line> lines, int width, long agreem
 
   private boolean startsFieldsWithSpace() {
     List<String> later =
-        rows().flatMap(line -> line.fields().stream().skip(1)).filter(f -> !f.isEmpty()).toList();
+        rows()
+            .filter(line -> !line.raw().contains("\""))
+            .flatMap(line -> line.fields().stream().skip(1))
+            .filter(f -> !f.isEmpty())
+            .toList();
     return !later.isEmpty() && later.stream().allMatch(field -> field.startsWith(" "));
   }
 

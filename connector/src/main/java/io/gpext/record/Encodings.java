@@ -68,6 +68,8 @@ public final class Encodings {
       return "The file is a zip archive or a workbook; unpack it or save it as CSV.";
     } else if (line.chars().filter(c -> c == 0).count() * 4 > line.length()) {
       return "The file looks like UTF-16; set encoding to UTF-16.";
+    } else if (line.indexOf(0) >= 0) {
+      return "No text may hold NUL; remove it, or set encoding if the file is not UTF-8.";
     }
     return "Set encoding to the file's own, such as UTF8, WIN1252 or GBK.";
   }
