@@ -28,6 +28,7 @@ final class Heading {
   private final List<Line> body;
   private final List<Kind> kinds;
   private final int usedWidth;
+  private final boolean hasTypedColumns;
 
   Heading(String file, Punctuation cut) {
     this.file = file;
@@ -41,6 +42,7 @@ final class Heading {
     body = lines.stream().filter(line -> line.width() == width && !line.hasBadQuotes()).toList();
     usedWidth = body.stream().mapToInt(Line::usedWidth).max().orElse(width);
     kinds = IntStream.range(0, usedWidth).mapToObj(this::kindOfColumn).toList();
+    hasTypedColumns = kinds.stream().anyMatch(Kind::isValue);
   }
 
   /** The lines that are not empty, from below any sep= line. */
@@ -68,7 +70,7 @@ final class Heading {
     if (given.has(TextOptions.SKIP_LINES)) {
       return Optional.of(first).filter(line -> isDeclared || isHeaderOnTop(line));
     }
-    List<Line> above = kinds.stream().anyMatch(Kind::isValue) ? aboveValues() : aboveText();
+    List<Line> above = hasTypedColumns ? aboveValues() : aboveText();
     List<Line> named = above.stream().filter(this::mayBeHeader).toList();
     if (!named.isEmpty()) {
       Line best = best(named);
@@ -96,9 +98,10 @@ final class Heading {
     if (labels(first) > 0 && values(first) > 0) {
       throw unclear(first, "a header or a row", "Set header to true or false");
     }
-    return kinds.stream().anyMatch(Kind::isValue) ? labels(first) > 0 : !resemblesRows(first);
+    return hasTypedColumns ? labels(first) > 0 : !resemblesRows(first);
   }
 
+  /** The lines above the first that is plainly a row. */
   private List<Line> aboveValues() {
     Predicate<Line> isRow = line -> line.width() == width && values(line) > 0 && labels(line) == 0;
     Predicate<Line> isFullRow = isRow.and(line -> !isSparse(line));
@@ -128,10 +131,10 @@ final class Heading {
   }
 
   private boolean mayBeHeader(Line line) {
-    boolean byValues = kinds.stream().anyMatch(Kind::isValue);
-    return fits(line) && (byValues ? labels(line) > 0 && values(line) == 0 : isFull(line));
+    return fits(line) && (hasTypedColumns ? labels(line) > 0 && values(line) == 0 : isFull(line));
   }
 
+  /** The first full line of names; those below it may be units or odd rows. */
   private Line best(List<Line> named) {
     long most = named.stream().mapToLong(Line::filledFields).max().orElseThrow();
     List<Line> full =
@@ -159,6 +162,7 @@ final class Heading {
     return line.usedWidth() <= width && line.width() >= usedWidth && !line.hasBadQuotes();
   }
 
+  /** Half empty or more, where a blank corner above row names is not held against it. */
   private boolean isSparse(Line line) {
     return usedWidth > 1 && line.filledFields() * 2 < usedWidth + (line.field(0).isBlank() ? 0 : 1);
   }
@@ -209,32 +213,35 @@ final class Heading {
         .orElse(Kind.NOTHING);
   }
 
+  /** How many of its fields are of their column's kind, which speaks for a row. */
   private long values(Line line) {
+    boolean mayNameYears = mayNameYears(line);
     return typedColumns()
-        .filter(i -> Kind.of(line.field(i)) == kinds.get(i) && !namesYear(line, i))
+        .filter(i -> Kind.of(line.field(i)) == kinds.get(i))
+        .filter(i -> !mayNameYears || !isYear(line.field(i)) || holdsYears(i))
         .count();
   }
 
+  /** How many are of another kind, which speaks for a header. */
   private long labels(Line line) {
     return typedColumns().filter(i -> Kind.of(line.field(i)) != Kind.NOTHING).count()
         - values(line);
   }
 
-  /** A year above numbers that are no years, beside the next year or a plain name. */
-  private boolean namesYear(Line line, int column) {
-    String year = line.field(column).strip();
-    if (!YEAR.matcher(year).matches()
-        || body.stream().filter(row -> YEAR.matcher(row.field(column).strip()).matches()).count()
-                * 2
-            > body.size()) {
-      return false;
-    }
-    return line.fields().stream()
-            .map(String::strip)
-            .filter(field -> Kind.of(field).isValue())
-            .allMatch(field -> YEAR.matcher(field).matches())
-        && (line.fields().stream().filter(field -> Kind.of(field).isValue()).count() > 1
+  /** Its only values are years, and those stand beside each other or a plain name. */
+  private boolean mayNameYears(Line line) {
+    Predicate<String> isValue = field -> Kind.of(field).isValue();
+    return line.fields().stream().filter(isValue).allMatch(Heading::isYear)
+        && (line.fields().stream().filter(isValue).count() > 1
             || typedColumns().anyMatch(i -> Kind.of(line.field(i)) == Kind.TEXT));
+  }
+
+  private boolean holdsYears(int column) {
+    return body.stream().filter(row -> isYear(row.field(column))).count() * 2 > body.size();
+  }
+
+  private static boolean isYear(String field) {
+    return YEAR.matcher(field.strip()).matches();
   }
 
   private IntStream typedColumns() {

@@ -17,6 +17,7 @@ import org.apache.commons.text.StringEscapeUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -138,6 +139,14 @@ class InferenceTest extends SparkTest {
         .isEqualTo("n STRING,price DECIMAL(18,3),day DATE,at TIMESTAMP_NTZ,ok BOOLEAN,s STRING");
     assertThat(rows(table.where("day IS NULL").select("n", "price")))
         .containsExactly("N/A|null", "007|1.505");
+  }
+
+  @Test
+  @Timeout(20)
+  void findsAWideHeaderOfYearsQuickly() {
+    String years = ",2023,2024".repeat(2000);
+    String file = file("wide.csv", "k" + years + ("\nx" + ",5".repeat(4000)).repeat(20));
+    assertThat(open(file).columns()).startsWith("k", "2023", "2024");
   }
 
   @Test
