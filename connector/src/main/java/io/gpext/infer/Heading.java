@@ -20,6 +20,9 @@ import java.util.stream.IntStream;
 final class Heading {
   private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
   private static final Pattern NO_NAME = Pattern.compile("\\d{3}|\\w@\\w");
+  private static final String SKIP = "Set skipLines to the number of lines above the header";
+  private static final String SKIP_OR_ONE_COLUMN =
+      "Set skipLines to the number of title lines, or delimiter to off for a single column";
 
   private final String file;
   private final Options given;
@@ -60,38 +63,58 @@ final class Heading {
   }
 
   Optional<Line> header() {
-    Optional<Boolean> declared =
-        given.find(TextOptions.HEADER).map(kind -> kind != TextOptions.Header.FALSE);
-    if (lines.isEmpty() || declared.equals(Optional.of(false))) {
+    Optional<TextOptions.Header> declared = given.find(TextOptions.HEADER);
+    if (lines.isEmpty() || declared.equals(Optional.of(TextOptions.Header.FALSE))) {
       return Optional.empty();
     }
     boolean isDeclared = declared.isPresent() || given.has(TextOptions.HEADER_MATCH);
     Line first = lines.get(0);
-    if (given.has(TextOptions.SKIP_LINES)) {
-      return Optional.of(first).filter(line -> isDeclared || isHeaderOnTop(line));
+    Line candidate = given.has(TextOptions.SKIP_LINES) ? first : candidate(isDeclared);
+    if (!candidate.equals(first)) {
+      requireTitlesAbove(candidate);
+      return Optional.of(candidate);
     }
+    boolean isMisfit = !given.has(TextOptions.SKIP_LINES) && isMisfitHeader(first) && !fits(first);
+    return Optional.of(first).filter(line -> isDeclared || isMisfit || isHeaderOnTop(line));
+  }
+
+  /** The line that is the header, if any is. */
+  private Line candidate(boolean isDeclared) {
+    Line first = lines.get(0);
     List<Line> above = hasTypedColumns ? aboveValues() : aboveText();
     List<Line> named = above.stream().filter(this::mayBeHeader).toList();
-    if (!named.isEmpty()) {
-      Line best = best(named);
-      return isDeclared || !best.equals(first) || isHeaderOnTop(first)
-          ? Optional.of(best)
-          : Optional.empty();
-    }
-    // A header of another width than the rows makes them bad, which tells more than a guess would.
     Line last = above.isEmpty() ? first : above.get(above.size() - 1);
-    if (last.width() != width && last.filledFields() > 1 && !hasValues(last)) {
-      return Optional.of(last);
-    }
-    if (isDeclared) {
-      return lines.stream().filter(line -> line.width() > 1 || width == 1).findFirst();
+    if (!named.isEmpty()) {
+      return best(named);
+    } else if (isMisfitHeader(last)) {
+      return last;
+    } else if (isDeclared) {
+      return lines.stream().filter(line -> line.width() > 1).findFirst().orElse(first);
     } else if (first.width() == 1 && width > 1) {
-      throw unclear(
-          first,
-          "a title or a damaged row",
-          "Set skipLines to the number of title lines, or header to false");
+      throw unclear(first, "a title or a damaged row", SKIP_OR_ONE_COLUMN + ", or header to false");
     }
-    return Optional.of(first).filter(this::isHeaderOnTop);
+    return first;
+  }
+
+  /** A header of another width than the rows makes them bad, which tells more than a guess. */
+  private boolean isMisfitHeader(Line line) {
+    return line.width() != width && line.filledFields() > 1 && !hasValues(line);
+  }
+
+  /** Titles are dropped without a word, so nothing that might be data may pass for one. */
+  private void requireTitlesAbove(Line header) {
+    List<Line> titles = lines.subList(0, lines.indexOf(header));
+    for (Line title : titles) {
+      if (title.filledFields() > 1 && Kind.of(title.field(0)).isValue()) {
+        throw unclear(title, "a title or a row of another table", SKIP);
+      }
+    }
+    Line last = titles.get(titles.size() - 1);
+    boolean isOneWord = last.usedWidth() == 1 && !last.field(0).strip().contains(" ");
+    boolean adjoins = header.first() == last.last() + 1;
+    if (!hasTypedColumns && ((isOneWord && adjoins) || resemblesRows(header))) {
+      throw unclear(last, "a title or the header", SKIP_OR_ONE_COLUMN);
+    }
   }
 
   private boolean isHeaderOnTop(Line first) {
@@ -150,10 +173,7 @@ final class Heading {
     boolean isSpacedOut =
         body.size() > 1 && body.get(body.size() - 1).first() > body.get(body.size() - 2).last() + 1;
     if (full.size() > 1 && full.get(1).first() > full.get(0).last() + 1 && !isSpacedOut) {
-      throw unclear(
-          full.get(0),
-          "a title or the header",
-          "Set skipLines to the number of lines above the header");
+      throw unclear(full.get(0), "a title or the header", SKIP);
     }
     return full.get(0);
   }
