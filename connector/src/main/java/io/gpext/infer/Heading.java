@@ -19,13 +19,20 @@ import java.util.stream.IntStream;
  */
 final class Heading {
   private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
-  private static final Pattern NO_NAME = Pattern.compile("\\d{3}|\\w@\\w");
+  private static final Pattern FRACTION = Pattern.compile("[.,]\\d");
+
+  /** Addresses, links, times of day and UUIDs, which nobody names a column after. */
+  private static final Pattern NO_NAME =
+      Pattern.compile("\\w@\\w|\\w://|^\\d\\d?:\\d\\d|\\p{XDigit}{8}-\\p{XDigit}{4}-");
+
+  private static final Pattern CODE = Pattern.compile("\\d{3}|" + NO_NAME);
   private static final String SKIP = "Set skipLines to the number of lines above the header";
   private static final String SKIP_OR_ONE_COLUMN =
       "Set skipLines to the number of title lines, or delimiter to off for a single column";
 
   private final String file;
   private final Options given;
+  private final List<String> nullWords;
   private final List<Line> lines;
   private final int width;
   private final List<Line> body;
@@ -36,6 +43,7 @@ final class Heading {
   Heading(String file, Punctuation cut) {
     this.file = file;
     given = cut.decisions().given();
+    nullWords = given.get(TextOptions.NULL_WORDS, List.of());
     lines =
         cut.lines().stream()
             .filter(line -> !line.isEmpty())
@@ -118,10 +126,41 @@ final class Heading {
   }
 
   private boolean isHeaderOnTop(Line first) {
-    if (labels(first) > 0 && values(first) > 0) {
+    if (!hasTypedColumns) {
+      return !resemblesRows(first);
+    }
+    boolean hasLabels = labels(first) > 0;
+    if (hasLabels ? values(first) > 0 || labelsComeAgain(first) : mayBeNumberedNames(first)) {
       throw unclear(first, "a header or a row", "Set header to true or false");
     }
-    return hasTypedColumns ? labels(first) > 0 : !resemblesRows(first);
+    return hasLabels;
+  }
+
+  /** As "unknown" does in a column of numbers. */
+  private boolean labelsComeAgain(Line first) {
+    List<Line> rows = rowsBesides(first);
+    return typedColumns()
+        .filter(i -> kindOf(first.field(i)) != Kind.NOTHING)
+        .allMatch(i -> comesAgain(first, i, rows));
+  }
+
+  /** Such as 0,1,2 from pandas, or rising whole numbers above nothing but fractions. */
+  private boolean mayBeNumberedNames(Line first) {
+    List<Line> rows = rowsBesides(first);
+    int[] columns = typedColumns().filter(i -> !first.field(i).isBlank()).toArray();
+    List<String> fields = IntStream.of(columns).mapToObj(first::field).toList();
+    if (rows.size() < 2 || !fields.stream().allMatch(field -> field.matches("\\d{1,9}"))) {
+      return false;
+    }
+    int[] numbers = fields.stream().mapToInt(Integer::parseInt).toArray();
+    if (IntStream.range(0, numbers.length).allMatch(i -> numbers[i] == i)) {
+      boolean hasCorner =
+          first.field(0).isBlank() && rows.stream().noneMatch(row -> row.field(0).isBlank());
+      return numbers.length > 2 || (numbers.length > 0 && hasCorner);
+    }
+    return IntStream.range(1, numbers.length).allMatch(i -> numbers[i] > numbers[i - 1])
+        && IntStream.of(columns)
+            .allMatch(i -> rows.stream().allMatch(row -> FRACTION.matcher(row.field(i)).find()));
   }
 
   /** The lines above the first that is plainly a row. */
@@ -196,23 +235,36 @@ final class Heading {
         && body.size() > 2;
   }
 
-  /** A name does not come again as a value, nor is it spelled like the codes below it. */
+  /** A name does not come again as a value, nor is it a code like those below it. */
   private boolean resemblesRows(Line first) {
-    List<Line> rows = body.stream().filter(row -> !row.fields().equals(first.fields())).toList();
-    long repeated =
-        IntStream.range(0, first.width())
-            .filter(
-                i ->
-                    !first.field(i).isBlank()
-                        && rows.stream().anyMatch(row -> row.field(i).equals(first.field(i))))
-            .count();
-    return repeated > 0
-        || IntStream.range(0, first.width())
-            .filter(i -> NO_NAME.matcher(first.field(i)).find())
-            .anyMatch(
-                i ->
-                    rows.stream()
-                        .anyMatch(row -> shape(row.field(i)).equals(shape(first.field(i)))));
+    List<Line> rows = rowsBesides(first);
+    // A column that holds no names settles it either way.
+    for (int i = 0; i < first.width() && !rows.isEmpty(); i++) {
+      int column = i;
+      if (Kind.of(first.field(i)) == Kind.TEXT
+          && rows.stream().allMatch(row -> NO_NAME.matcher(row.field(column)).find())) {
+        return NO_NAME.matcher(first.field(i)).find();
+      }
+    }
+    return IntStream.range(0, first.width())
+        .anyMatch(i -> comesAgain(first, i, rows) || isSpelledLikeRows(first, i, rows));
+  }
+
+  private List<Line> rowsBesides(Line line) {
+    return body.stream()
+        .filter(row -> row.first() > line.first() && !row.fields().equals(line.fields()))
+        .toList();
+  }
+
+  private static boolean comesAgain(Line line, int column, List<Line> rows) {
+    String field = line.field(column);
+    return !field.isBlank() && rows.stream().anyMatch(row -> row.field(column).equals(field));
+  }
+
+  private static boolean isSpelledLikeRows(Line line, int column, List<Line> rows) {
+    String field = line.field(column);
+    return CODE.matcher(field).find()
+        && rows.stream().anyMatch(row -> shape(row.field(column)).equals(shape(field)));
   }
 
   private static String shape(String field) {
@@ -224,7 +276,7 @@ final class Heading {
     Map<Kind, Long> counts =
         body.stream()
             .skip(Math.min(body.size() / 2, 50))
-            .map(line -> Kind.of(line.field(column)))
+            .map(line -> kindOf(line.field(column)))
             .filter(kind -> kind != Kind.NOTHING)
             .collect(Collectors.groupingBy(kind -> kind, Collectors.counting()));
     return counts.keySet().stream()
@@ -237,15 +289,20 @@ final class Heading {
   private long values(Line line) {
     boolean mayNameYears = mayNameYears(line);
     return typedColumns()
-        .filter(i -> Kind.of(line.field(i)) == kinds.get(i))
+        .filter(i -> kindOf(line.field(i)) == kinds.get(i))
         .filter(i -> !mayNameYears || !isYear(line.field(i)) || holdsYears(i))
         .count();
   }
 
   /** How many are of another kind, which speaks for a header. */
   private long labels(Line line) {
-    return typedColumns().filter(i -> Kind.of(line.field(i)) != Kind.NOTHING).count()
-        - values(line);
+    return typedColumns().filter(i -> kindOf(line.field(i)) != Kind.NOTHING).count() - values(line);
+  }
+
+  private Kind kindOf(String field) {
+    return nullWords.stream().anyMatch(field.strip()::equalsIgnoreCase)
+        ? Kind.NOTHING
+        : Kind.of(field);
   }
 
   /** Its only values are years, and those stand beside each other or a plain name. */
