@@ -31,6 +31,7 @@ record Punctuation(Decisions decisions, List<Line> lines, int width, long agreem
   private static final List<String> DELIMITERS = List.of("\001", "\t", ";", "|", ",");
 
   private static final Pattern STRAY_DELIMITER = Pattern.compile("[\001\t;|]|,(?! )");
+  private static final Pattern WORDY_DATE = Pattern.compile("\\p{L}{3,9} \\d\\d?, \\d{4}");
   private static final int MOST_LINES = 200;
 
   static Punctuation of(Excerpt head, Decisions start) {
@@ -50,6 +51,7 @@ record Punctuation(Decisions decisions, List<Line> lines, int width, long agreem
         .max(
             Comparator.comparingLong(Punctuation::agreement)
                 .thenComparingLong(way -> -way.strayDelimiters())
+                .thenComparing(Punctuation::hasValues)
                 .thenComparingInt(Punctuation::width))
         .orElseGet(() -> quoted(head, start.withIf(plain.width > 1, DELIMITER, "off")));
   }
@@ -116,9 +118,13 @@ record Punctuation(Decisions decisions, List<Line> lines, int width, long agreem
     List<Line> wide = full.stream().filter(line -> line.width() == width).toList();
     boolean byCommas = decisions.all().get(DELIMITER, "").equals(",");
     boolean areNumbers = wide.stream().allMatch(line -> Kind.of(line.raw()) == Kind.NUMBER);
-    boolean isProse =
-        wide.get(0).raw().contains(", ") && fields().noneMatch(field -> Kind.of(field).isValue());
-    return wide.size() > 1 && agreement > 0 && !(byCommas && (areNumbers || isProse));
+    boolean areDates = wide.stream().allMatch(line -> WORDY_DATE.matcher(line.raw()).matches());
+    boolean isProse = wide.get(0).raw().contains(", ") && !hasValues();
+    return wide.size() > 1 && agreement > 0 && !(byCommas && (areNumbers || areDates || isProse));
+  }
+
+  private boolean hasValues() {
+    return fields().anyMatch(field -> Kind.of(field).isValue());
   }
 
   private long strayDelimiters() {
