@@ -98,12 +98,7 @@ public final class Inference {
     }
     Optional<Line> header = heading.header();
     Line top = header.orElse(heading.lines().get(0));
-    long titles =
-        cut.lines().stream()
-            .takeWhile(line -> !line.equals(top))
-            .mapToLong(Line::last)
-            .max()
-            .orElse(0);
+    long titles = header.isPresent() ? linesAbove(top, cut) : sepLines(cut);
     int width =
         header
             .map(line -> Math.min(line.width(), Math.max(line.usedWidth(), heading.usedWidth())))
@@ -149,6 +144,37 @@ public final class Inference {
       sample.heads().forEach(this::requireNoHeader);
     }
     return names;
+  }
+
+  private static long linesAbove(Line header, Punctuation cut) {
+    return cut.lines().stream()
+        .takeWhile(line -> !line.equals(header))
+        .mapToLong(Line::last)
+        .max()
+        .orElse(0);
+  }
+
+  /** With no header to check, a line that is skipped in one file could be a row in another. */
+  private long sepLines(Punctuation cut) {
+    long lines = sepLinesIn(cut.lines());
+    for (Excerpt head : sample.heads()) {
+      if (sepLinesIn(head.lines(decisions.rawLayout(), 1)) != lines) {
+        throw new GpextException(
+            String.format(
+                "Only one of %s and %s starts with a sep= line. Read them apart, with"
+                    + " pathGlobFilter.",
+                model.name(), head.name()));
+      }
+    }
+    return lines;
+  }
+
+  private static long sepLinesIn(List<Line> lines) {
+    return lines.stream()
+        .limit(1)
+        .filter(line -> Punctuation.SEP_LINE.matcher(line.raw()).matches())
+        .mapToLong(Line::last)
+        .sum();
   }
 
   /** As gpext writes them under the names. */

@@ -150,6 +150,17 @@ class InferenceTest extends SparkTest {
   }
 
   @Test
+  void skipsNoRowOfOneFileForTheTopOfAnother() {
+    file("empty/a.csv", ",\n1,2\n3,4\n");
+    file("empty/b.csv", "5,6\n");
+    assertThat(rows(open(path("empty")))).containsExactlyInAnyOrder("1|2", "3|4", "5|6");
+
+    file("sep/a.csv", "sep=;\n1;2\n3;4\n");
+    file("sep/b.csv", "5;6\n");
+    assertFails(() -> open(path("sep"))).contains("b.csv", "sep=");
+  }
+
+  @Test
   void aDeclaredColumnFollowsTheUsualRules() {
     String file = file("a.csv", "zip;n;m\n01234;1,5;2\n");
     assertThat(whole(open(file, "customSchema=ZIP INT, n DOUBLE")))
