@@ -56,6 +56,16 @@ record Excerpt(String name, byte[] bytes, boolean startsFile, boolean endsFile)
     return new Table(header, lines);
   }
 
+  /** The number of the first whole line with an odd count of quotes, or 0 if there is none. */
+  int lineWithLoneQuote(int quote) {
+    List<String> lines = new String(bytes, ISO_8859_1).lines().toList();
+    return IntStream.range(1, lines.size())
+            .filter(i -> lines.get(i).chars().filter(c -> c == quote).count() % 2 == 1)
+            .findFirst()
+            .orElse(-1)
+        + 1;
+  }
+
   private interface Visitor {
     void visit(Records records, int record, long linesBefore);
   }

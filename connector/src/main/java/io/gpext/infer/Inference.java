@@ -77,7 +77,7 @@ public final class Inference {
       cut.lines().forEach(line -> requireDecodable(model, line));
     }
     List<String> names = findColumns(cut);
-    List<Values> columns = collectValues(names);
+    List<Values> columns = collectValues(names, cut.longestMultiLineRecord());
     StructType custom = decisions.given().get(CUSTOM_SCHEMA, new StructType());
     StructType all = SparkTypes.strings(names);
     List<String> customNames =
@@ -199,17 +199,25 @@ public final class Inference {
     }
   }
 
-  private List<Values> collectValues(List<String> names) {
+  private List<Values> collectValues(List<String> names, int longestQuoted) {
     List<Values> columns = names.stream().map(Values::new).toList();
     List<String> nullWords = decisions.given().get(NULL_WORDS, Kind.NULL_WORDS);
     HeaderMatch match = decisions.all().get(HEADER_MATCH, HeaderMatch.POSITION);
     boolean hasEmptyRows = !sample.isWhole();
     for (Excerpt excerpt : sample.excerpts()) {
-      Excerpt.Table table = read(excerpt, names.size());
+      // An excerpt that may lie within one field cannot be told from rows.
+      if (!excerpt.startsFile() && excerpt.bytes().length < 2L * longestQuoted) {
+        continue;
+      }
+      Excerpt.Table table =
+          excerpt.startsFile()
+              ? read(excerpt, decisions, names.size())
+              : new Excerpt.Table(
+                  headerOf(excerpt, names.size()), linesWithin(excerpt, names.size()));
       // Within a file, the fields are in the order of its own header.
-      List<String> header = excerpt.startsFile() ? table.header() : headerOf(excerpt, names.size());
+      List<String> header = table.header();
       List<Integer> order = match.columnsOf(excerpt.name(), header, names);
-      for (Line line : excerpt.startsFile() ? table.lines() : pastOpenQuote(table.lines())) {
+      for (Line line : table.lines()) {
         hasEmptyRows |= line.isEmpty();
         if (excerpt.startsFile() && !RejectOptions.areGiven(decisions.given())) {
           requireDecodable(excerpt, line);
@@ -239,25 +247,29 @@ public final class Inference {
         .orElseThrow();
   }
 
-  /** An excerpt from within a file starts with the rest of some line. */
-  private Excerpt.Table read(Excerpt excerpt, int width) {
-    Decisions view = excerpt.endsFile() ? decisions : decisions.overriding(SKIP_FOOTER_LINES, 0);
-    if (!excerpt.startsFile()) {
-      view = view.overriding(HEADER, false).overriding(SKIP_LINES, 1);
-    }
+  private Excerpt.Table read(Excerpt excerpt, Decisions how, int width) {
+    Decisions view = excerpt.endsFile() ? how : how.overriding(SKIP_FOOTER_LINES, 0);
     // One field more shows which rows have too many.
     return excerpt.table(view.text().layout(width), width + 1, Integer.MAX_VALUE);
   }
 
   /**
-   * If the first quote that an excerpt meets is a lone one, it closes a field that began earlier.
+   * An excerpt from within a file starts with the rest of some line, perhaps within quotes. If so,
+   * the first line with a lone quote closes them; the reading with fewer misfits is the right one.
    */
-  private List<Line> pastOpenQuote(List<Line> lines) {
-    int quote = decisions.rawLayout().syntax().quote();
-    List<Line> rest = lines.stream().dropWhile(line -> line.raw().indexOf(quote) < 0).toList();
-    boolean closes =
-        !rest.isEmpty() && rest.get(0).raw().chars().filter(c -> c == quote).count() % 2 == 1;
-    return closes ? rest.subList(1, rest.size()) : lines;
+  private List<Line> linesWithin(Excerpt excerpt, int width) {
+    Decisions rows = decisions.overriding(HEADER, false);
+    List<Line> outside = read(excerpt, rows.overriding(SKIP_LINES, 1), width).lines();
+    int closing = excerpt.lineWithLoneQuote(decisions.rawLayout().syntax().quote());
+    if (closing == 0) {
+      return outside;
+    }
+    List<Line> inside = read(excerpt, rows.overriding(SKIP_LINES, closing), width).lines();
+    return misfits(outside, width) < misfits(inside, width) ? outside : inside;
+  }
+
+  private static long misfits(List<Line> lines, int width) {
+    return lines.stream().filter(line -> line.hasBadQuotes() || line.width() != width).count();
   }
 
   private void refuseRepeatedHeader(Excerpt excerpt, List<String> header, Line line) {

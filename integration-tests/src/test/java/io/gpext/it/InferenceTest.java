@@ -160,6 +160,14 @@ class InferenceTest extends SparkTest {
     assertFails(() -> open(path("sep"))).contains("b.csv", "sep=");
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {100, 5000})
+  void takesNoLineOfALongQuotedFieldForARow(int lines) {
+    String row = "1,\"" + "a,b \"\"c\"\",d\n".repeat(lines) + "\",2\n";
+    String file = file("long.csv", "id,text,n\n" + row.repeat(3_000_000 / row.length()));
+    assertThat(columns(open(file))).isEqualTo("id BIGINT,text STRING,n BIGINT");
+  }
+
   @Test
   void aDeclaredColumnFollowsTheUsualRules() {
     String file = file("a.csv", "zip;n;m\n01234;1,5;2\n");
