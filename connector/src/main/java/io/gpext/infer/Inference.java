@@ -10,6 +10,7 @@ import static io.gpext.format.TextOptions.SKIP_LINES;
 import static io.gpext.format.TextOptions.TRAILING_DELIMITERS;
 
 import io.gpext.error.GpextException;
+import io.gpext.error.Messages;
 import io.gpext.export.FileNames;
 import io.gpext.format.ColumnNames;
 import io.gpext.format.Format;
@@ -121,11 +122,11 @@ public final class Inference {
             .withIf(cut.width() > width, TRAILING_DELIMITERS, true);
     if (header.isPresent()) {
       requireDecodable(model, top);
+      Optional<Line> second =
+          heading.lines().stream().dropWhile(line -> !line.equals(top)).skip(1).findFirst();
+      second.ifPresent(this::refuseUnderline);
       Optional<List<DataType>> types =
-          heading.lines().stream()
-              .dropWhile(line -> !line.equals(top))
-              .skip(1)
-              .findFirst()
+          second
               .flatMap(Inference::typesIn)
               .filter(
                   found ->
@@ -188,6 +189,20 @@ public final class Inference {
     return Optional.of(types).filter(found -> found.size() == line.width());
   }
 
+  /** As database clients and Markdown draw it. As a row it would make every column text. */
+  private void refuseUnderline(Line line) {
+    boolean isUnderline = line.raw().contains("---") && line.raw().matches("[-+:|,;\\s]+");
+    if (isUnderline && !isExport && !decisions.given().has(HEADER)) {
+      throw new GpextException(
+          String.format(
+              "%s, line %d: dashes underline the header. Set comment to %s to skip them, or header"
+                  + " to true to read them as a row.",
+              model.name(),
+              line.first(),
+              Messages.quote(line.raw().substring(0, line.raw().indexOf("---") + 3))));
+    }
+  }
+
   private void requireNoHeader(Excerpt head) {
     Heading heading = new Heading(head.name(), Punctuation.of(head, decisions));
     if (heading.header().filter(heading::isEvident).isPresent()) {
@@ -203,6 +218,7 @@ public final class Inference {
     List<Values> columns = names.stream().map(Values::new).toList();
     List<String> nullWords = decisions.given().get(NULL_WORDS, Kind.NULL_WORDS);
     HeaderMatch match = decisions.all().get(HEADER_MATCH, HeaderMatch.POSITION);
+    boolean fillsShortRows = decisions.rawLayout().syntax().fillsMissingFields();
     boolean hasEmptyRows = !sample.isWhole();
     for (Excerpt excerpt : sample.excerpts()) {
       // An excerpt that may lie within one field cannot be told from rows.
@@ -223,7 +239,7 @@ public final class Inference {
           requireDecodable(excerpt, line);
         }
         if (line.flaw() == null
-            && line.width() >= order.size()
+            && (line.width() >= order.size() || fillsShortRows)
             && line.usedWidth() <= order.size()) {
           refuseRepeatedHeader(excerpt, header, line);
           for (int field = 0; field < order.size(); field++) {
@@ -274,7 +290,8 @@ public final class Inference {
 
   private void refuseRepeatedHeader(Excerpt excerpt, List<String> header, Line line) {
     if (header.size() > 1
-        && line.fields().equals(header)
+        // Each of the files may have begun with a byte order mark.
+        && (line.fields().equals(header) || line.raw().startsWith("\uFEFF"))
         && !decisions.given().has(HEADER)
         && !isExport) {
       throw new GpextException(
