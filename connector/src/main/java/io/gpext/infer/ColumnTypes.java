@@ -51,7 +51,7 @@ final class ColumnTypes {
     Spelling spelling = start.text().spelling();
 
     Vote<NumberStyle> numbers =
-        new Numbers(file, options, spelling, isExport)
+        new Numbers(file, options, spelling, isExport, hasDottedDates())
             .decide(candidates(type -> type instanceof NumericType));
     NumberStyle style = numbers.spelling();
     boolean isContinental = style.point() == ',' || options.get(DELIMITER, "").equals(";");
@@ -96,6 +96,12 @@ final class ColumnTypes {
     return decisions
         .withIf(!typed.isEmpty() && !words.isEmpty(), NULL_WORDS, Option.spell(words))
         .withIf(!exact.isEmpty(), EXACT_COLUMNS, declared.isEmpty() ? "*" : Option.spell(exact));
+  }
+
+  private boolean hasDottedDates() {
+    return columns.stream()
+        .flatMap(column -> column.examples().stream().limit(1))
+        .anyMatch(value -> value.matches("\\d\\d\\.\\d\\d\\.\\d{4}\\b.*"));
   }
 
   private DataType typeOf(Values column) {

@@ -27,7 +27,8 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 
 /** Decides how a file writes its numbers, and which type keeps each column's. */
-record Numbers(String file, Options options, Spelling spelling, boolean isExport) {
+record Numbers(
+    String file, Options options, Spelling spelling, boolean isExport, boolean hasDottedDates) {
   private static final Pattern SYMBOL = Pattern.compile("(?:R|US|[ACS])?\\p{Sc}");
   private static final Pattern PLAIN = Pattern.compile("[-+]?\\d*+(\\.\\d++)?");
 
@@ -58,10 +59,10 @@ record Numbers(String file, Options options, Spelling spelling, boolean isExport
     return first;
   }
 
-  /** Only where semicolons part the fields is 1.234 likely to be a thousand. */
+  /** Only in a continental file is 1.234 likely to be a thousand. */
   private void refuseSeparators(Values column) {
     for (String value : column.examples()) {
-      if (value.contains(",") || (value.contains(".") && usesSemicolons())) {
+      if (value.contains(",") || (value.contains(".") && isContinental())) {
         throw new GpextException(
             String.format(
                 "%s: %s in column %s could have a decimal mark or a thousands separator. Set"
@@ -69,6 +70,10 @@ record Numbers(String file, Options options, Spelling spelling, boolean isExport
                 file, Messages.quote(value), column.name));
       }
     }
+  }
+
+  private boolean isContinental() {
+    return usesSemicolons() || (hasDottedDates && !isExport);
   }
 
   private boolean usesSemicolons() {

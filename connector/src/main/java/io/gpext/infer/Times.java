@@ -36,6 +36,11 @@ record Times(String file, Options options, Spelling spelling, boolean isContinen
 
   private static final Pattern MAY_START_WITH_YEAR = Pattern.compile("\\d\\d-\\d\\d-\\d\\d\\b.*");
 
+  /** A bank's sort code or a version, such as 20-11-45, would pass for a date. */
+  private static final Pattern NAMES_A_CODE = Pattern.compile("(?i)sort.?code|(.*[\\W_])?version");
+
+  private static final Pattern TWO_DIGIT_PARTS = Pattern.compile("\\d\\d\\D\\d\\d\\D\\d\\d\\b.*");
+
   Vote<Optional<DateOrder>> decide(List<Values> columns) {
     List<Values> filled = columns.stream().filter(column -> !column.all().isEmpty()).toList();
     List<Optional<DateOrder>> orders =
@@ -75,12 +80,21 @@ record Times(String file, Options options, Spelling spelling, boolean isContinen
                         file, Messages.quote(example), unclear.name)));
   }
 
+  /** Years vary less than days, so 24/03/05 and 24/03/06 may well start with the year. */
+  private static boolean startVariesLeast(Values column) {
+    return column.examples().stream().allMatch(value -> TWO_DIGIT_PARTS.matcher(value).matches())
+        && column.all().stream().map(value -> value.substring(0, 2)).distinct().count()
+            < column.all().stream().map(value -> value.substring(6, 8)).distinct().count();
+  }
+
   private Optional<DataType> typeOf(Optional<DateOrder> order, Values column) {
     boolean looksRight =
-        column.examples().stream().allMatch(value -> DATE.matcher(value).matches());
+        !NAMES_A_CODE.matcher(column.name).matches()
+            && column.examples().stream().allMatch(value -> DATE.matcher(value).matches());
     boolean isLikelyOrder =
         !order.equals(Optional.of(DateOrder.YMD))
             || options.has(TextOptions.DATE_ORDER)
+            || (looksRight && startVariesLeast(column))
             || column.examples().stream()
                 .allMatch(
                     value ->
