@@ -78,7 +78,7 @@ public final class Inference {
       cut.lines().forEach(line -> requireDecodable(model, line));
     }
     List<String> names = findColumns(cut);
-    List<Values> columns = collectValues(names, cut.longestMultiLineRecord());
+    List<Values> columns = collectValues(names);
     StructType custom = decisions.given().get(CUSTOM_SCHEMA, new StructType());
     StructType all = SparkTypes.strings(names);
     List<String> customNames =
@@ -214,15 +214,17 @@ public final class Inference {
     }
   }
 
-  private List<Values> collectValues(List<String> names, int longestQuoted) {
+  private List<Values> collectValues(List<String> names) {
     List<Values> columns = names.stream().map(Values::new).toList();
     List<String> nullWords = decisions.given().get(NULL_WORDS, Kind.NULL_WORDS);
     HeaderMatch match = decisions.all().get(HEADER_MATCH, HeaderMatch.POSITION);
     boolean fillsShortRows = decisions.rawLayout().syntax().fillsMissingFields();
+    int records = model.table(decisions.rawLayout(), 1, Integer.MAX_VALUE).lines().size();
+    int usualLength = model.bytes().length / Math.max(1, records);
     boolean hasEmptyRows = !sample.isWhole();
     for (Excerpt excerpt : sample.excerpts()) {
       // An excerpt that may lie within one field cannot be told from rows.
-      if (!excerpt.startsFile() && excerpt.bytes().length < 2L * longestQuoted) {
+      if (!excerpt.startsFile() && excerpt.bytes().length < 2L * usualLength) {
         continue;
       }
       Excerpt.Table table =

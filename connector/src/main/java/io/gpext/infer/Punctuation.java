@@ -105,14 +105,6 @@ record Punctuation(Decisions decisions, List<Line> lines, int width, long agreem
         .sum();
   }
 
-  int longestMultiLineRecord() {
-    return lines.stream()
-        .filter(line -> line.height() > 1)
-        .mapToInt(line -> line.raw().length())
-        .max()
-        .orElse(0);
-  }
-
   private Punctuation orBetter(Punctuation other) {
     return other.agreement > agreement ? other : this;
   }

@@ -169,6 +169,13 @@ class InferenceTest extends SparkTest {
   }
 
   @Test
+  void samplesOnPastOneLongQuotedField() {
+    String rows = "1,x\n".repeat(300_000) + "1.5,x\n";
+    String file = file("long.csv", "n,text\n1,\"" + "x\n".repeat(20_000) + "\"\n" + rows);
+    assertThat(columns(open(file))).isEqualTo("n DECIMAL(18,1),text STRING");
+  }
+
+  @Test
   void aDeclaredColumnFollowsTheUsualRules() {
     String file = file("a.csv", "zip;n;m\n01234;1,5;2\n");
     assertThat(whole(open(file, "customSchema=ZIP INT, n DOUBLE")))
