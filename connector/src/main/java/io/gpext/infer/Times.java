@@ -39,7 +39,7 @@ record Times(String file, Options options, Spelling spelling, boolean isContinen
   /** A bank's sort code or a version, such as 20-11-45, would pass for a date. */
   private static final Pattern NAMES_A_CODE = Pattern.compile("(?i)sort.?code|(.*[\\W_])?version");
 
-  private static final Pattern TWO_DIGIT_PARTS = Pattern.compile("\\d\\d\\D\\d\\d\\D\\d\\d\\b.*");
+  private static final Pattern TWO_DIGIT_PARTS = Pattern.compile("\\d\\d/\\d\\d/\\d\\d\\b.*");
 
   Vote<Optional<DateOrder>> decide(List<Values> columns) {
     List<Values> filled = columns.stream().filter(column -> !column.all().isEmpty()).toList();
