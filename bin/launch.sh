@@ -19,6 +19,7 @@ launch() {
   fi
 
   # shellcheck disable=SC2086 # The options are meant to be split.
-  exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" "@$root/config/spark-jvm.args" ${GPEXT_JAVA_OPTS:-} \
+  exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" "@$root/config/spark-jvm.args" "-Dgpext.root=$root" \
+    ${GPEXT_JAVA_OPTS:-} \
     -cp "$jar:$(cat "$classpath")${GPEXT_CLASSPATH:+:$GPEXT_CLASSPATH}" "$main" "$@"
 }

@@ -37,6 +37,12 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.7</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -90,6 +96,10 @@
                   <pattern>org.postgresql</pattern>
                   <shadedPattern>io.gpext.shaded.postgresql</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>org.yaml.snakeyaml</pattern>
+                  <shadedPattern>io.gpext.shaded.yaml</shadedPattern>
+                </relocation>
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
@@ -105,6 +115,7 @@
                   <excludes>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/versions/*/module-info.class</exclude>
+                    <exclude>META-INF/versions/*/org/yaml/**</exclude>
                   </excludes>
                 </filter>
                 <filter>

@@ -3,7 +3,6 @@ package io.gpext.benchmarks;
 import io.gpext.benchmarks.Benchmark.Named;
 import io.gpext.benchmarks.Benchmark.Stage;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
@@ -22,7 +21,7 @@ final class InferenceBenchmarks {
   }
 
   private static Race read(Stage stage) throws IOException {
-    String files = lineitem(stage);
+    String files = ReadBenchmark.lineitemFiles(stage).toString();
     Race race = new Race().add("gpext", () -> aggregate(reader(stage, "gpext").load(files)));
     if (stage.peers()) {
       race.add(
@@ -32,13 +31,8 @@ final class InferenceBenchmarks {
   }
 
   private static Race open(Stage stage) throws IOException {
-    String files = lineitem(stage);
+    String files = ReadBenchmark.lineitemFiles(stage).toString();
     return new Race().add("gpext", () -> reader(stage, "gpext").load(files).schema());
-  }
-
-  private static String lineitem(Stage stage) throws IOException {
-    Path directory = stage.data().resolve("lineitem-" + stage.scale());
-    return new Sample(SHAPE, ReadBenchmark.ROWS).writeTo(directory, stage.scale()).toString();
   }
 
   private static DataFrameReader reader(Stage stage, String source) {

@@ -11,6 +11,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -41,6 +42,9 @@ public final class Main implements Callable<Integer> {
   @Option(names = "--data", description = "Keeps the generated files between runs.")
   private Path data = Path.of(System.getProperty("java.io.tmpdir"), "gpext-benchmark-data");
 
+  @Option(names = "--gpfdist", description = "The original server's program, to compare with.")
+  private @Nullable Path gpfdist;
+
   public static void main(String[] args) {
     TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
     System.exit(new CommandLine(new Main()).execute(args));
@@ -64,10 +68,11 @@ public final class Main implements Callable<Integer> {
     return 0;
   }
 
-  private static List<Benchmark> all() {
+  private List<Benchmark> all() {
     return Stream.of(
             ReadBenchmark.all(),
             InferenceBenchmarks.all(),
+            StreamBenchmarks.all(gpfdist),
             ExportBenchmarks.all(),
             DatabaseBenchmarks.all())
         .flatMap(List::stream)

@@ -1,7 +1,9 @@
 package io.gpext.benchmarks;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -17,7 +19,7 @@ final class Race implements AutoCloseable {
   private final Map<String, Callable<?>> contenders = new LinkedHashMap<>();
 
   private final Map<String, Callable<?>> results = new LinkedHashMap<>();
-  private Runnable stop = () -> {};
+  private final List<Runnable> stops = new ArrayList<>();
 
   /** The work returns its answer. */
   Race add(String name, Callable<?> work) {
@@ -32,13 +34,13 @@ final class Race implements AutoCloseable {
   }
 
   Race thenStop(Runnable server) {
-    stop = server;
+    stops.add(server);
     return this;
   }
 
   @Override
   public void close() {
-    stop.run();
+    stops.forEach(Runnable::run);
   }
 
   /** Each contender's best time in seconds. */

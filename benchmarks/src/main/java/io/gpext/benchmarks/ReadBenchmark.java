@@ -38,7 +38,7 @@ record ReadBenchmark(
     @Nullable String duckDb)
     implements Benchmark {
 
-  static final int ROWS = 3_000_000;
+  private static final int ROWS = 3_000_000;
 
   static List<Benchmark> all() {
     Shape plain = lineitem(ENGLISH);
@@ -74,6 +74,11 @@ record ReadBenchmark(
         csv("gzip", new Sample(plain, ROWS / 3).gzipped()),
         csv("2000-files", new Sample(plain, ROWS / 15).inFiles(2000)),
         csv("1-kb", new Sample(plain, 8)));
+  }
+
+  static Path lineitemFiles(Stage stage) throws IOException {
+    return new Sample(lineitem(ENGLISH), ROWS)
+        .writeTo(stage.data().resolve("lineitem-" + stage.scale()), stage.scale());
   }
 
   private static Benchmark csv(String name, Sample sample) {

@@ -2,21 +2,31 @@ package io.gpext.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpext.cli.serve.ServeCommand;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 /** The gpext command. It exits with 0 on success, 1 if the work failed and 2 on a usage error. */
 @Command(
     name = "gpext",
     description = "Moves rows in bulk between Spark and the outside.",
-    mixinStandardHelpOptions = true,
-    scope = ScopeType.INHERIT,
     versionProvider = Main.class,
-    subcommands = {SqlCommand.class, SniffCommand.class, RecoverCommand.class})
+    subcommands = {SqlCommand.class, ServeCommand.class, SniffCommand.class, RecoverCommand.class})
 public final class Main implements IVersionProvider {
+  @Option(
+      names = {"-h", "-?", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Shows this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Shows the version.")
+  boolean version;
+
   public static void main(String[] args) {
     CommandLine command =
         new CommandLine(new Main())

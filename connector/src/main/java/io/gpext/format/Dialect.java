@@ -12,7 +12,7 @@ enum Dialect {
   SPARK;
 
   static Dialect defaultFor(Format format) {
-    return format == Format.CSV ? STANDARD : GREENPLUM;
+    return format == Format.CSV || format == Format.CUSTOM ? STANDARD : GREENPLUM;
   }
 
   boolean quotesAnywhere() {

@@ -31,8 +31,7 @@ record Fault(
       TextReading.Field spec = reading.fields.get(converter.columnsOfFields().get(field));
       StructField column = spec.column();
       String value = records.string(record, field);
-      String subject = value == null ? "the value" : Messages.quote(value);
-      String message = "column " + column.name() + ": " + subject + " " + bad.getMessage();
+      String message = bad.describe(column.name(), value);
       if (spec.spelling().keepsAll()) {
         message +=
             "; to declare the column's type, set customSchema, as to \""

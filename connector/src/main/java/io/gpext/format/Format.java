@@ -12,6 +12,7 @@ public enum Format {
   TEXT,
   CSV,
   FIXEDWIDTH,
+  CUSTOM,
   PARQUET,
   ORC,
   AVRO,
@@ -23,6 +24,16 @@ public enum Format {
   /** The option, or else what the files' names agree on. */
   public static Format of(Options options, List<String> fileNames) {
     return options.find(OPTION).orElseGet(() -> byExtensions(fileNames));
+  }
+
+  /** The same for bytes that can only be read or written from start to end. */
+  public static Format ofStream(Options options, List<String> names) {
+    Format format = of(options, names);
+    if (format.isBinary() || format == ERRORS || format == SCANS) {
+      throw new GpextException(
+          "Format " + Option.spell(format) + " needs plain files on a file system.");
+    }
+    return format;
   }
 
   /** Whether the format carries its own schema, and is read and written by Spark's code. */

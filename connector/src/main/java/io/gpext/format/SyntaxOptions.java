@@ -33,7 +33,7 @@ record SyntaxOptions(String delimiter, String quote, String escape, String nullV
   static SyntaxOptions of(Options options, Format format, Dialect dialect) {
     SyntaxOptions syntax =
         switch (format) {
-          case CSV -> csv(options, dialect);
+          case CSV, CUSTOM -> csv(options, dialect);
           case TEXT -> text(options);
           default -> fixedWidth(options);
         };

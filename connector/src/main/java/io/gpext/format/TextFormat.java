@@ -43,6 +43,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** A TEXT, CSV or fixed-width table's options, checked and with their defaults. For the driver. */
 public final class TextFormat {
@@ -54,6 +55,7 @@ public final class TextFormat {
   private final Dialect dialect;
   private final SyntaxOptions syntax;
   private final Spelling spelling;
+  private final @Nullable CustomFormat custom;
 
   public TextFormat(Format format, Options options, SessionSettings session) {
     this(
@@ -70,6 +72,17 @@ public final class TextFormat {
     this.options = options;
     this.format = format;
     dialect = options.get(DIALECT, Dialect.defaultFor(format));
+    custom = CustomFormat.of(format, options);
+    if (custom != null) {
+      List.of(
+              TextOptions.DELIMITER,
+              TextOptions.ENCODING,
+              NEWLINE,
+              HEADER,
+              SKIP_LINES,
+              SKIP_FOOTER_LINES)
+          .forEach(option -> options.refuse(option, "does not apply to format custom"));
+    }
     syntax = SyntaxOptions.of(options, format, dialect);
     spelling = spelling(zone, new Options(defaults));
   }
@@ -99,7 +112,7 @@ public final class TextFormat {
               forced,
               forced ? NullWords.NONE : nullWords(column)));
     }
-    return new TextReading(layout(columns.size()), spelling, headerMatch(), fields);
+    return new TextReading(layout(columns.size()), spelling, headerMatch(), fields, custom);
   }
 
   /** How to write files that hold these columns. */
@@ -129,7 +142,7 @@ public final class TextFormat {
             maxFileSize);
     // Refuses a type that has no text form before any task starts.
     writing.start();
-    return writing;
+    return custom == null ? writing : new CustomWriting(custom, writing);
   }
 
   public Spelling spelling() {

@@ -48,13 +48,13 @@ public final class TextOptions {
   public static final Option<Header> HEADER = Option.choice("header", Header.class);
   public static final Option<HeaderMatch> HEADER_MATCH =
       Option.choice("headerMatch", HeaderMatch.class);
-  static final Option<Newline> NEWLINE =
+  public static final Option<Newline> NEWLINE =
       Option.of(
               "newline",
               "LF, CR, CRLF or a terminator that is not all letters",
               TextOptions::newline)
           .alias("lineSep");
-  static final Option<Charset> ENCODING =
+  public static final Option<Charset> ENCODING =
       Option.of("encoding", "an encoding such as UTF8, LATIN1, WIN1251 or GBK", Encodings::forName)
           .alias("charset");
   static final Option<Boolean> FILL_MISSING_FIELDS = Option.flag("fillMissingFields");
@@ -73,7 +73,7 @@ public final class TextOptions {
   public static final Option<Boolean> TRAILING_DELIMITERS = Option.flag("trailingDelimiters");
   static final Option<String> COMMENT =
       Option.text("comment").where("a short text without CR or LF", TextOptions::isToken);
-  static final Option<Long> MAX_RECORD_SIZE =
+  public static final Option<Long> MAX_RECORD_SIZE =
       Option.size("maxRecordSize").where("a size up to 512MB", size -> size <= LARGEST_RECORD);
   public static final Option<Boolean> TRIM_LEADING = Option.flag("ignoreLeadingWhiteSpace");
   public static final Option<Boolean> TRIM_TRAILING = Option.flag("ignoreTrailingWhiteSpace");
@@ -103,6 +103,7 @@ public final class TextOptions {
 
   public static final List<Option<?>> ALL =
       List.of(
+          CustomFormat.FORMATTER,
           DIALECT,
           DELIMITER,
           NULL_VALUE,

@@ -11,15 +11,14 @@ import io.gpext.record.TextFile;
 import io.gpext.reject.BadRow;
 import io.gpext.reject.TaskRejects;
 import io.gpext.spark.Tasks;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one task's splits of text files as batches of good rows, and rejects the others. */
-public final class TextReader implements Closeable {
+/** Reads delimited and fixed-width files. */
+final class TextReader implements BatchReader {
   /** A file that starts with this many bad rows has the wrong options, whatever the limit. */
   private static final int HOPELESS_START = 1000;
 
@@ -28,14 +27,15 @@ public final class TextReader implements Closeable {
   private final RecordReader reader;
   private @Nullable Converter lastConverter;
 
-  public TextReader(TextReading reading, TaskRejects rejects) {
+  TextReader(TextReading reading, TaskRejects rejects) {
     this.reading = reading;
     this.rejects = rejects;
     reader = new RecordReader(reading.layout);
   }
 
-  /** Starts on a split. The batches of the one before end here. */
-  public Batches open(TextFile file, Split split, SplitFacts.Exchange exchange) throws IOException {
+  @Override
+  public SplitBatches open(TextFile file, Split split, SplitFacts.Exchange exchange)
+      throws IOException {
     LongSupplier linesBefore = reader.open(file, split, exchange);
     if (reader.headerEndsFile() && hasSwallowedRows(reader.header())) {
       throw new GpextException(
@@ -48,7 +48,7 @@ public final class TextReader implements Closeable {
     if (lastConverter == null || !lastConverter.columnsOfFields().equals(columns)) {
       lastConverter = new Converter(reading, columns);
     }
-    return new Batches(file, split, linesBefore, lastConverter);
+    return new SplitBatches(file, split, linesBefore, lastConverter);
   }
 
   private boolean hasSwallowedRows(List<String> header) {
@@ -64,8 +64,7 @@ public final class TextReader implements Closeable {
     reader.close();
   }
 
-  /** The batches of one split. */
-  public final class Batches {
+  final class SplitBatches implements Batches {
     private final TextFile file;
     private final Split split;
     private final LongSupplier linesBefore;
@@ -81,7 +80,8 @@ public final class TextReader implements Closeable {
     /** Held back until the rows before it are taken, so that a LIMIT can stop short of it. */
     private @Nullable BadRow fatal;
 
-    private Batches(TextFile file, Split split, LongSupplier linesBefore, Converter converter) {
+    private SplitBatches(
+        TextFile file, Split split, LongSupplier linesBefore, Converter converter) {
       this.file = file;
       this.split = split;
       this.linesBefore = linesBefore;
@@ -90,12 +90,12 @@ public final class TextReader implements Closeable {
       onlyBadRows = split.index() == 0 && !rejects.isUnlimited();
     }
 
-    /** A column of the current batch, by its place among the files' columns. */
+    @Override
     public ColumnVector vector(int column) {
       return converter.vector(column);
     }
 
-    /** Moves to the next batch, and returns its number of rows; 0 at the end of the split. */
+    @Override
     public int next() throws IOException {
       while (fatal == null && reader.next(records, converter.neverNull())) {
         if (converter.convert()) {
@@ -147,7 +147,7 @@ public final class TextReader implements Closeable {
 
     /** A short first split cannot tell alone, and the verdict must not depend on split sizes. */
     private void judgeStartOfFile() throws IOException {
-      Batches whole = open(file, Split.whole(split.fileLength()), facts -> facts);
+      SplitBatches whole = open(file, Split.whole(split.fileLength()), facts -> facts);
       while (whole.onlyBadRows && reader.next(records, converter.neverNull())) {
         converter.convert();
         for (int record = 0; record < records.size() && whole.onlyBadRows; record++) {

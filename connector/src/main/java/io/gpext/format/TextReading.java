@@ -1,10 +1,12 @@
 package io.gpext.format;
 
 import io.gpext.record.Layout;
+import io.gpext.reject.TaskRejects;
 import io.gpext.value.Spelling;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
 /** All that a task needs to turn a text file into columns. */
 public final class TextReading implements Serializable {
@@ -20,8 +22,15 @@ public final class TextReading implements Serializable {
   final Spelling spelling;
   final HeaderMatch headerMatch;
   final List<Field> fields;
+  private final @Nullable CustomFormat custom;
 
-  TextReading(Layout layout, Spelling spelling, HeaderMatch headerMatch, List<Field> fields) {
+  TextReading(
+      Layout layout,
+      Spelling spelling,
+      HeaderMatch headerMatch,
+      List<Field> fields,
+      @Nullable CustomFormat custom) {
+    this.custom = custom;
     this.layout = layout;
     this.spelling = spelling;
     this.headerMatch = headerMatch;
@@ -30,7 +39,11 @@ public final class TextReading implements Serializable {
 
   /** Whether an uncompressed file can be read in several splits. */
   public boolean isSplittable() {
-    return layout.isSplittable();
+    return custom == null && layout.isSplittable();
+  }
+
+  public BatchReader newReader(TaskRejects rejects) {
+    return custom == null ? new TextReader(this, rejects) : new CustomReader(this, custom, rejects);
   }
 
   /** A good row has at least a delimiter or a line end for each field. */

@@ -13,7 +13,7 @@ public final class WriteOptions {
               "one of gzip, bzip2, zstd, snappy, lz4, zlib, none",
               WriteOptions::compression)
           .alias("codec");
-  static final Option<Boolean> BOM = Option.flag("bom");
+  public static final Option<Boolean> BOM = Option.flag("bom");
   static final Option<Boolean> QUOTE_ALL = Option.flag("quoteAll");
   static final Option<String> EXTENSION =
       Option.text("extension")

@@ -16,14 +16,13 @@ import io.gpext.format.ColumnNames;
 import io.gpext.format.Format;
 import io.gpext.format.HeaderMatch;
 import io.gpext.format.TextOptions.Header;
-import io.gpext.location.ListedFile;
-import io.gpext.location.Storage;
 import io.gpext.option.Options;
 import io.gpext.record.Encodings;
 import io.gpext.record.Flaw;
 import io.gpext.reject.RejectOptions;
 import io.gpext.spark.SessionSettings;
 import io.gpext.spark.SparkTypes;
+import io.gpext.stream.Listing;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -42,10 +41,12 @@ public final class Inference {
   private Decisions decisions;
   private boolean isExport;
 
-  private Inference(List<ListedFile> files, Storage storage, Decisions start) {
+  private Inference(Listing listing, Decisions start) {
     decisions = start;
-    sample = Sample.of(files, storage, start.rawLayout());
-    isExport = files.stream().allMatch(file -> FileNames.isGenerated(file.path().getName()));
+    sample = Sample.of(listing, start.rawLayout());
+    isExport =
+        listing.entries().stream()
+            .allMatch(file -> FileNames.isGenerated(file.status().getPath().getName()));
     // A file that has only a header tells little.
     model =
         sample.heads().stream()
@@ -58,16 +59,13 @@ public final class Inference {
   }
 
   public static Inferred of(
-      List<ListedFile> files,
-      Storage storage,
-      Format format,
-      Options given,
-      SessionSettings session) {
-    if (files.isEmpty() || format == Format.FIXEDWIDTH) {
-      throw noColumns(
-          files.isEmpty() ? "No file has any content" : "Fixed-width files name no columns");
+      Listing listing, Format format, Options given, SessionSettings session) {
+    if (format == Format.FIXEDWIDTH || format == Format.CUSTOM) {
+      throw noColumns("This format names no columns");
+    } else if (listing.entries().isEmpty()) {
+      throw noColumns("No file has any content");
     }
-    return new Inference(files, storage, new Decisions(format, session, given, Map.of())).run();
+    return new Inference(listing, new Decisions(format, session, given, Map.of())).run();
   }
 
   private Inferred run() {

@@ -1,17 +1,19 @@
 package io.gpext.infer;
 
 import io.gpext.error.GpextException;
-import io.gpext.location.Compression;
+import io.gpext.location.FileFinder.Found;
 import io.gpext.location.ListedFile;
 import io.gpext.location.Parallel;
-import io.gpext.location.Storage;
 import io.gpext.record.Bytes;
 import io.gpext.record.Layout;
-import io.gpext.record.TextFile;
+import io.gpext.stream.Listing;
+import io.gpext.stream.Opener;
+import io.gpext.stream.Parts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
@@ -28,14 +30,15 @@ record Sample(List<Excerpt> excerpts, boolean isWhole) {
 
   private record Place(ListedFile file, long offset, int length) {}
 
-  static Sample of(List<ListedFile> files, Storage storage, Layout layout) {
+  static Sample of(Listing listing, Layout layout) {
+    List<ListedFile> files = listing.entries().stream().map(Found::file).toList();
     List<ListedFile> chosen = spread(files);
     List<Place> places = new ArrayList<>();
     long total = chosen.stream().mapToLong(ListedFile::length).sum();
     for (ListedFile file : chosen) {
-      boolean compressed = file.compression() != Compression.NONE;
-      int share = total <= BYTES && !compressed ? (int) file.length() : BYTES / chosen.size();
-      boolean seeks = file.length() > share && !compressed && layout.isSplittable();
+      boolean isAsStored = listing.isAsStored(file);
+      int share = total <= BYTES && isAsStored ? (int) file.length() : BYTES / chosen.size();
+      boolean seeks = file.length() > share && isAsStored && layout.isSplittable();
       int later = seeks ? MOST_EXCERPTS / chosen.size() : 0;
       int head = later == 0 ? share : Math.max(share / 4, share / (later + 1));
       places.add(new Place(file, 0, head));
@@ -46,7 +49,7 @@ record Sample(List<Excerpt> excerpts, boolean isWhole) {
     }
     try {
       List<Excerpt> excerpts =
-          Parallel.flatMap(places, place -> List.of(read(place, storage, layout)));
+          Parallel.flatMap(places, place -> List.of(read(place, listing.opener(), layout)));
       boolean hasAll = excerpts.stream().allMatch(part -> part.startsFile() && part.endsFile());
       return new Sample(excerpts, hasAll && chosen.size() == files.size());
     } catch (IOException e) {
@@ -65,10 +68,10 @@ record Sample(List<Excerpt> excerpts, boolean isWhole) {
         .toList();
   }
 
-  private static Excerpt read(Place place, Storage storage, Layout layout) throws IOException {
-    TextFile file = place.file.open(storage);
+  private static Excerpt read(Place place, Opener opener, Layout layout) throws IOException {
     for (int length = place.length; ; length *= 4) {
-      try (InputStream stream = file.open(place.offset)) {
+      try (Parts parts = opener.open(place.file);
+          InputStream stream = Objects.requireNonNull(parts.next()).open(place.offset)) {
         byte[] bytes = stream.readNBytes(length);
         boolean ends = stream.read() < 0;
         int lines =
@@ -78,10 +81,10 @@ record Sample(List<Excerpt> excerpts, boolean isWhole) {
         boolean isEnough =
             layout.newline() != null || lines >= LEAST_LINES + (long) layout.skipLines();
         if (ends || isEnough || place.offset > 0 || length > layout.maxRecordSize() / 4) {
-          return new Excerpt(file.name(), bytes, place.offset == 0, ends);
+          return new Excerpt(place.file.path().toString(), bytes, place.offset == 0, ends);
         }
       } catch (IOException e) {
-        throw new IOException("Cannot read " + file.name() + ": " + e, e);
+        throw new IOException("Cannot read " + place.file.path() + ": " + e, e);
       }
     }
   }

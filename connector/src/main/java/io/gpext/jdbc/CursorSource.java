@@ -27,12 +27,7 @@ final class CursorSource implements RowSource {
       return false;
     }
     for (int i = 0; i < columns.length; i++) {
-      byte[] value = dialect.fetch(rows, i + 1, columns[i]);
-      if (value == null) {
-        into.setNull(i);
-      } else {
-        into.setField(i, into.append(value), value.length);
-      }
+      into.setField(i, dialect.fetch(rows, i + 1, columns[i]));
     }
     into.endRecord();
     return true;

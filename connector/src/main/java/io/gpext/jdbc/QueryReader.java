@@ -1,6 +1,5 @@
 package io.gpext.jdbc;
 
-import io.gpext.error.Messages;
 import io.gpext.format.Converter;
 import io.gpext.jdbc.DatabaseRead.Query;
 import io.gpext.jdbc.DatabaseRead.Readers;
@@ -148,14 +147,8 @@ final class QueryReader implements PartitionReader<ColumnarBatch> {
     String column = scan.columns().get(field).field().name();
     Object[] values =
         IntStream.range(0, records.fields()).mapToObj(i -> spell(record, i)).toArray();
-    String subject = values[field] == null ? "the value" : Messages.quote(values[field].toString());
     String fault =
-        "column "
-            + column
-            + ": "
-            + subject
-            + " "
-            + Objects.requireNonNull(converter.faultOf(record)).getMessage();
+        Objects.requireNonNull(converter.faultOf(record)).describe(column, spell(record, field));
     long row = rowsBefore + record + 1;
     String hint =
         fault.contains("customSchema") ? "" : "customSchema can give the column another type.";

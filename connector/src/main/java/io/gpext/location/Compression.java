@@ -70,7 +70,17 @@ public enum Compression {
     };
   }
 
-  InputStream decompress(InputStream stream) throws IOException {
+  /** Closes the stream if it fails. */
+  public InputStream decompress(InputStream stream) throws IOException {
+    try {
+      return open(stream);
+    } catch (IOException | RuntimeException e) {
+      stream.close();
+      throw e;
+    }
+  }
+
+  private InputStream open(InputStream stream) throws IOException {
     InputStream buffered = this == NONE ? stream : new BufferedInputStream(stream, BUFFER);
     return switch (this) {
       case NONE -> stream;

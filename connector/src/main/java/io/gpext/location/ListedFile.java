@@ -16,12 +16,25 @@ public record ListedFile(URI uri, long length, long modifiedMillis) implements S
   /** Object stores list a time in milliseconds but describe it in seconds. */
   private static final long TIME_TOLERANCE_MILLIS = 1000;
 
+  /** That of a stream, such as a command's output. */
+  public static final long UNKNOWN_LENGTH = -1;
+
+  /** Opens the stored bytes. */
+  @FunctionalInterface
+  public interface Seeker {
+    InputStream from(long offset) throws IOException;
+  }
+
   static ListedFile of(FileStatus status) {
     return new ListedFile(status.getPath().toUri(), status.getLen(), status.getModificationTime());
   }
 
   public Path path() {
     return new Path(uri);
+  }
+
+  public boolean isStream() {
+    return length == UNKNOWN_LENGTH;
   }
 
   public Compression compression() {
@@ -38,25 +51,31 @@ public record ListedFile(URI uri, long length, long modifiedMillis) implements S
       throw new GpextException(
           path + " changed after the query was planned. Run it anew once the file is complete.");
     }
+    return openedBy(
+        offset -> {
+          FSDataInputStream stream = fileSystem.open(path);
+          try {
+            stream.seek(offset);
+            return stream;
+          } catch (IOException e) {
+            stream.close();
+            throw e;
+          }
+        });
+  }
+
+  public TextFile openedBy(Seeker seeker) {
     return new TextFile() {
       @Override
       public String name() {
-        return path.toString();
+        return path().toString();
       }
 
       @Override
       public InputStream open(long offset) throws IOException {
-        if (offset >= length) {
-          return InputStream.nullInputStream();
-        }
-        FSDataInputStream stream = fileSystem.open(path);
-        try {
-          stream.seek(offset);
-          return compression().decompress(stream);
-        } catch (IOException | RuntimeException e) {
-          stream.close();
-          throw e;
-        }
+        return offset >= length
+            ? InputStream.nullInputStream()
+            : compression().decompress(seeker.from(offset));
       }
     };
   }

@@ -61,6 +61,14 @@ public final class LocationOptions {
 
   /** The files, directories and globs, as given. */
   public static List<String> locations(Options options) {
+    List<String> locations = locationsIfAny(options);
+    if (locations.isEmpty()) {
+      throw new GpextException("No file is named. Pass a path to load(), or set locations.");
+    }
+    return locations;
+  }
+
+  public static List<String> locationsIfAny(Options options) {
     List<String> locations =
         options
             .find(LOCATIONS)
@@ -68,9 +76,6 @@ public final class LocationOptions {
             .or(() -> options.find(PATHS))
             .or(() -> options.find(PATH).filter(path -> !path.isEmpty()).map(List::of))
             .orElse(List.of());
-    if (locations.isEmpty()) {
-      throw new GpextException("No file is named. Pass a path to load(), or set locations.");
-    }
     if (locations.stream().anyMatch(location -> location.matches("\\w+://[^/@]*:[^/@]*@.*"))) {
       throw new GpextException(
           "A location holds a password, which plans and logs would show. Give credentials as"

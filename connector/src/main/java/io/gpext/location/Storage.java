@@ -4,6 +4,7 @@ import io.gpext.error.GpextException;
 import io.gpext.option.Options;
 import io.gpext.spark.HadoopSettings;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.List;
@@ -67,6 +68,16 @@ public final class Storage implements Serializable {
       return disk;
     }
     return found;
+  }
+
+  /** All of a small file that an option names. */
+  public byte[] bytes(String location) {
+    Path path = resolve(location);
+    try (InputStream in = fileSystem(path).open(path)) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new GpextException("Cannot read " + location + ": " + e.getMessage(), e);
+    }
   }
 
   /** The table's {@code hadoop.*} options. */

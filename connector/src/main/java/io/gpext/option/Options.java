@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** The options that a user gave, by names that ignore case. It never prints their values. */
@@ -71,10 +72,11 @@ public final class Options {
   }
 
   /** Refuses a name that is not declared and a value that its option does not take. */
-  public void check(Collection<Option<?>> declared, String freePrefix) {
+  public void check(Collection<Option<?>> declared, String... freePrefixes) {
     List<String> known = declared.stream().flatMap(option -> option.names().stream()).toList();
     for (String name : given.keySet()) {
-      if (!startsWith(name, freePrefix) && known.stream().noneMatch(name::equalsIgnoreCase)) {
+      if (Stream.of(freePrefixes).noneMatch(prefix -> startsWith(name, prefix))
+          && known.stream().noneMatch(name::equalsIgnoreCase)) {
         String nearest = Collections.min(known, Comparator.comparing(k -> distance(name, k)));
         throw new GpextException(
             "Unknown option " + Messages.quote(name) + ". Did you mean " + nearest + "?");

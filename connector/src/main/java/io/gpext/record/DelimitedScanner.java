@@ -110,9 +110,42 @@ final class DelimitedScanner implements Scanner {
     return position == INCOMPLETE;
   }
 
-  private void start(Window window, int to, boolean endsThere, Records into) {
+  /**
+   * Where up to {@code most} whole records end before {@code to}, cutting no fields. Quotes open
+   * anywhere. The records are counted into the window's lines.
+   */
+  int endOfRecords(Window window, int to, long most) {
+    startMarks(window, to);
+    int end = window.position;
+    boolean inQuotes = false;
+    for (int at = marks.next(); at < to && window.lines < most; at = marks.next()) {
+      if (inQuotes && escapesNext(at)) {
+        marks.next();
+      } else if (text[at] == quote) {
+        inQuotes = !inQuotes;
+      } else if (!inQuotes && at >= end && isTerminator(at)) {
+        end = at + terminator.length;
+        window.lines++;
+      }
+    }
+    return end;
+  }
+
+  private void startMarks(Window window, int to) {
     text = window.text;
     limit = to;
+    marks.seek(terminator[0], delimiter.length == 0 ? OFF : delimiter[0], quote, escape);
+    marks.start(text, window.position, to);
+  }
+
+  private boolean escapesNext(int at) {
+    return text[at] == escape
+        && (text[at + 1] == quote || text[at + 1] == escape)
+        && at + 1 < limit;
+  }
+
+  private void start(Window window, int to, boolean endsThere, Records into) {
+    startMarks(window, to);
     atEnd = endsThere;
     lines = window.lines;
     flaw = null;
@@ -120,8 +153,6 @@ final class DelimitedScanner implements Scanner {
     hasNumericEscape = false;
     endsInEscape = false;
     into.clear(text);
-    marks.seek(terminator[0], delimiter.length == 0 ? OFF : delimiter[0], quote, escape);
-    marks.start(text, window.position, to);
     System.arraycopy(nullMarker, 0, text, window.scratch(), nullMarker.length);
     nullMarkerCell = Records.cell(window.scratch(), window.scratch() + nullMarker.length);
     value.reset(text, window.scratch() + nullMarker.length);
@@ -254,7 +285,7 @@ final class DelimitedScanner implements Scanner {
         return false;
       }
       int b = text[at];
-      if (b == escape && (text[at + 1] == quote || text[at + 1] == escape) && at + 1 < limit) {
+      if (escapesNext(at)) {
         value.append(piece, at);
         piece = marks.next();
       } else if (b == quote) {

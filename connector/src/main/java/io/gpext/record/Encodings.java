@@ -75,7 +75,7 @@ public final class Encodings {
   }
 
   /** Whether ASCII text is its own encoding, wherever in a file it stands. */
-  static boolean extendsAscii(Charset charset) {
+  public static boolean extendsAscii(Charset charset) {
     boolean shifts = charset.name().contains("2022") || charset.name().contains("5022");
     return !shifts
         && Arrays.equals(PRINTABLE_SAMPLE.getBytes(charset), PRINTABLE_SAMPLE.getBytes(US_ASCII));

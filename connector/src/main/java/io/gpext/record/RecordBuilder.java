@@ -1,6 +1,7 @@
 package io.gpext.record;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Fills {@link Records} with rows that come already cut into fields, as a database's do. */
 public final class RecordBuilder {
@@ -38,6 +39,15 @@ public final class RecordBuilder {
 
   public void setField(int field, int start, int count) {
     records.cells[records.firstCell(field) + records.size] = Records.cell(start, start + count);
+  }
+
+  /** Null for NULL. */
+  public void setField(int field, byte @Nullable [] value) {
+    if (value == null) {
+      setNull(field);
+    } else {
+      setField(field, append(value), value.length);
+    }
   }
 
   public void setNull(int field) {

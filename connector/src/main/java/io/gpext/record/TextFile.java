@@ -10,4 +10,19 @@ public interface TextFile {
 
   /** Only a file that is read in several splits is opened at an offset other than 0. */
   InputStream open(long offset) throws IOException;
+
+  /** A file that is open already, and so can be read only once, from its start. */
+  static TextFile once(String name, InputStream stream) {
+    return new TextFile() {
+      @Override
+      public String name() {
+        return name;
+      }
+
+      @Override
+      public InputStream open(long offset) {
+        return stream;
+      }
+    };
+  }
 }

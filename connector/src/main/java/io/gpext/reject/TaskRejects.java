@@ -72,6 +72,11 @@ public final class TaskRejects implements AutoCloseable {
     }
   }
 
+  /** Throws if the scan has failed already, which spares a retry the reading. */
+  public void requireHope() {
+    report(State.READING, null);
+  }
+
   public CustomTaskMetric[] metrics() {
     return RejectMetrics.of(firstReading ? new Counts(read, rejected) : Counts.ZERO);
   }

@@ -10,6 +10,7 @@ import io.gpext.jdbc.JdbcOptions;
 import io.gpext.location.LocationOptions;
 import io.gpext.option.Option;
 import io.gpext.reject.RejectOptions;
+import io.gpext.stream.StreamOptions;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -19,6 +20,7 @@ public final class DeclaredOptions {
       Stream.of(
               List.<Option<?>>of(Format.OPTION),
               LocationOptions.ALL,
+              StreamOptions.ALL,
               TextOptions.ALL,
               BinaryFormat.PASSED_ON,
               WriteOptions.ALL,

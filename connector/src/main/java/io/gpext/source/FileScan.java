@@ -18,6 +18,7 @@ import io.gpext.reject.ScanSize;
 import io.gpext.spark.Conditions;
 import io.gpext.spark.SessionSettings;
 import io.gpext.spark.SparkTypes;
+import io.gpext.stream.Listing;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -40,6 +41,11 @@ final class FileScan implements Batch, SupportsReportStatistics {
   /** Text often shrinks this much, and Spark must not broadcast a table that only looks small. */
   private static final int COMPRESSION_RATIO = 8;
 
+  /**
+   * Up to so many files that are transformed get a task each; more would cost more than they save.
+   */
+  private static final int MOST_LONE_FILES = 64;
+
   private final FileTable table;
   private final TableSpec spec;
   private final Storage storage;
@@ -57,12 +63,13 @@ final class FileScan implements Batch, SupportsReportStatistics {
     this.table = table;
     this.spec = spec;
     storage = spec.storage();
-    List<Found> all = spec.findFiles(storage);
+    Listing listing = spec.list(storage);
+    List<Found> all = listing.entries();
     PartitionColumns directories = new PartitionColumns(table.schema(), all, spec.zone());
     StructType filterable = SparkTypes.querySchema(directories.schema());
     directoryFilters = request.conditions().over(filterable);
     files = all.stream().filter(file -> directoryFilters.test(directories.valuesOf(file))).toList();
-    format = Format.of(spec.options(), TableSpec.namesOf(all));
+    format = spec.formatOf(all);
     ScanColumns whole = ScanColumns.of(table.schema(), directories.schema(), request.columns());
     requireDeclaredDirectories(table, whole, all);
     if (format.isBinary()) {
@@ -78,7 +85,7 @@ final class FileScan implements Batch, SupportsReportStatistics {
           rejects ->
               new BinaryReaders(
                   binary.reader(statuses, inFiles, pruned.inFiles(), filters), pruned, rejects);
-      tasks = plan(directories, file -> true);
+      tasks = plan(directories, file -> true, false);
     } else {
       TextFormat text = new TextFormat(format, spec.options(), spec.settings());
       if (!spec.inCatalog()) {
@@ -88,25 +95,34 @@ final class FileScan implements Batch, SupportsReportStatistics {
       boolean splittable = reading.isSplittable();
       columns = whole;
       fileFilters = List.of();
-      boolean compressed =
-          files.stream().anyMatch(file -> file.file().compression() != Compression.NONE);
+      boolean isSizeUnknown =
+          format == Format.CUSTOM || !files.stream().map(Found::file).allMatch(listing::isAsStored);
       mostGoodRows =
-          compressed
+          isSizeUnknown
               ? ScanSize.UNBOUNDED
               : files.stream().mapToLong(file -> reading.mostRowsIn(file.status().getLen())).sum();
-      newReaders = rejects -> new TextReaders(storage.shared(), whole, reading, rejects);
-      tasks = plan(directories, file -> splittable && file.compression() == Compression.NONE);
+      newReaders =
+          rejects -> {
+            storage.shared();
+            return new TextReaders(listing.opener(), whole, reading, rejects);
+          };
+      tasks =
+          plan(
+              directories,
+              file -> splittable && listing.isAsStored(file),
+              !listing.isVerbatim() && files.size() <= MOST_LONE_FILES);
     }
   }
 
-  private FileTask[] plan(PartitionColumns directories, Predicate<ListedFile> isSplittable) {
+  private FileTask[] plan(
+      PartitionColumns directories, Predicate<ListedFile> isSplittable, boolean eachAlone) {
     SessionSettings session = spec.settings();
     long target =
         FileTask.targetSize(files.stream().map(f -> f.status().getLen()).toList(), session);
     List<FileSplit> splits = new ArrayList<>();
     for (Found found : files) {
       ListedFile file = found.file();
-      long parts = FileTask.divideUp(file.length(), target);
+      long parts = file.isStream() ? 1 : FileTask.divideUp(file.length(), target);
       int count = Math.toIntExact(isSplittable.test(file) ? parts : Math.min(1, parts));
       for (int index = 0; index < count; index++) {
         Split split = new Split(index, count, file.length());
@@ -114,7 +130,7 @@ final class FileScan implements Batch, SupportsReportStatistics {
             new FileSplit(file, split, directories.valuesOf(found), found.hostsAt(split.start())));
       }
     }
-    return FileTask.pack(splits, target, session.openCostInBytes());
+    return FileTask.pack(splits, eachAlone ? 0 : target, session.openCostInBytes());
   }
 
   private static void requireDeclaredDirectories(
@@ -175,6 +191,9 @@ final class FileScan implements Batch, SupportsReportStatistics {
 
   @Override
   public Statistics estimateStatistics() {
+    if (files.stream().anyMatch(found -> found.file().isStream())) {
+      return new Size(OptionalLong.empty(), OptionalLong.empty());
+    }
     long bytes =
         files.stream()
             .map(Found::file)

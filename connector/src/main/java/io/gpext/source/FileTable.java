@@ -35,7 +35,8 @@ final class FileTable extends GpextTable implements SupportsMetadataColumns, Sup
   FileTable(TableSpec spec, StructType declared, List<String> partitionColumns) {
     super(spec, declared);
     this.partitionColumns = partitionColumns;
-    Format format = Format.of(spec.options(), List.of());
+    spec.origin().check();
+    Format format = spec.formatOf(List.of());
     if (!format.isBinary()) {
       // Refuses options that contradict each other while CREATE TABLE can still fail.
       new TextFormat(format, spec.options(), spec.settings());

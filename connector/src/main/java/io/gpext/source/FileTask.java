@@ -24,7 +24,7 @@ record FileTask(int index, List<FileSplit> splits) implements InputPartition {
     List<FileTask> tasks = new ArrayList<>(List.of(new FileTask(0, new ArrayList<>())));
     long size = 0;
     for (FileSplit split : splits) {
-      long length = split.split().length();
+      long length = split.file().isStream() ? targetSize + 1 : split.split().length();
       if (size > 0 && size + length > targetSize) {
         tasks.add(new FileTask(tasks.size(), new ArrayList<>()));
         size = 0;

@@ -42,7 +42,9 @@ abstract class FileTaskReader<T> implements PartitionReader<T> {
         FileSplit next = splits.next();
         split = next;
         Tasks.setInputFile(
-            next.file().uri().toString(), next.split().start(), next.split().length());
+            next.file().uri().toString().replaceFirst("\\?.*", ""),
+            next.split().start(),
+            next.split().length());
         source = open(next);
         current = source.next();
       }
@@ -50,7 +52,11 @@ abstract class FileTaskReader<T> implements PartitionReader<T> {
       throw e;
     } catch (IOException | RuntimeException e) {
       throw new GpextException(
-          "Cannot read " + (split == null ? "a file" : split.file().path()) + ": " + e, e);
+          "Cannot read "
+              + (split == null ? "a file" : split.file().path())
+              + ": "
+              + (e.getClass() == IOException.class ? e.getMessage() : e),
+          e);
     }
     if (current == null) {
       source = () -> null;

@@ -1,6 +1,5 @@
 package io.gpext.source;
 
-import static io.gpext.export.ExportOptions.DISTRIBUTED_BY;
 import static io.gpext.export.ExportOptions.MAX_FILE_SIZE;
 import static io.gpext.export.ExportOptions.SINGLE_FILE;
 
@@ -21,28 +20,17 @@ import io.gpext.location.LocationOptions;
 import io.gpext.location.PartitionColumns;
 import io.gpext.location.Storage;
 import io.gpext.option.Options;
-import io.gpext.spark.SparkTypes;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.connector.distributions.Distribution;
-import org.apache.spark.sql.connector.distributions.Distributions;
-import org.apache.spark.sql.connector.expressions.Expression;
-import org.apache.spark.sql.connector.expressions.Expressions;
-import org.apache.spark.sql.connector.expressions.SortDirection;
-import org.apache.spark.sql.connector.expressions.SortOrder;
-import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
 import org.apache.spark.sql.types.StructType;
 
 /** One write to a directory, with its options checked. Nothing is touched until it runs. */
-final class FileWrite implements RequiresDistributionAndOrdering {
+final class FileWrite {
   private static final long DEFAULT_MAX_FILE_SIZE = 1024 * 1024 * 1024;
 
   private final Options options;
-  private final Export export;
   private final ExportJob job;
-  private final List<String> distributedBy;
 
   FileWrite(TableSpec spec, Partitioner partitioner, Replacement replacement) {
     options = spec.options();
@@ -63,7 +51,7 @@ final class FileWrite implements RequiresDistributionAndOrdering {
     List<Found> existing = joinsOthers ? spec.peekAtFiles(storage) : List.of();
     requireSameDirectories(existing, partitioner, target);
     Format format = format(names.prefix() == null ? existing : List.of(), names, target);
-    export =
+    Export export =
         new Export(
             storage,
             target.toUri(),
@@ -71,9 +59,6 @@ final class FileWrite implements RequiresDistributionAndOrdering {
             partitioner,
             encoder(spec, format, storage, partitioner.inFiles(), names));
     job = new ExportJob(export, replacement);
-    distributedBy =
-        SparkTypes.resolve(
-            partitioner.columns(), options.get(DISTRIBUTED_BY, List.of()), "distributedBy");
   }
 
   private static String onlyDirectory(Options options) {
@@ -139,44 +124,7 @@ final class FileWrite implements RequiresDistributionAndOrdering {
         .encoder(columns, compression, maxFileSize);
   }
 
-  @Override
-  public ExportJob toBatch() {
+  ExportJob job() {
     return job;
-  }
-
-  @Override
-  public Distribution requiredDistribution() {
-    return distributedBy.isEmpty() || isArranged()
-        ? Distributions.unspecified()
-        : Distributions.clustered(
-            distributedBy.stream().map(FileWrite::column).toArray(Expression[]::new));
-  }
-
-  @Override
-  public SortOrder[] requiredOrdering() {
-    Stream<String> columns =
-        isArranged() ? Stream.empty() : export.partitioner().partitionColumns().stream();
-    return columns
-        .map(name -> Expressions.sort(column(name), SortDirection.ASCENDING))
-        .toArray(SortOrder[]::new);
-  }
-
-  /** For one writer that keeps the query's order, {@link Saves} has arranged the rows already. */
-  private boolean isArranged() {
-    return options.get(SINGLE_FILE, false);
-  }
-
-  private static Expression column(String name) {
-    return Expressions.column(SparkTypes.quote(name));
-  }
-
-  @Override
-  public String description() {
-    return "gpext " + export.target();
-  }
-
-  @Override
-  public String toString() {
-    return description();
   }
 }

@@ -4,11 +4,13 @@ import static io.gpext.export.ExportOptions.PARTITION_OVERWRITE_MODE;
 import static io.gpext.export.ExportOptions.SINGLE_FILE;
 
 import io.gpext.error.GpextException;
+import io.gpext.export.ExportJob;
 import io.gpext.export.ExportOptions.PartitionOverwrite;
 import io.gpext.export.Partitioner;
 import io.gpext.export.Replacement;
 import io.gpext.export.Replacement.Kind;
 import io.gpext.spark.SparkTypes;
+import io.gpext.stream.DeferredWrite;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,6 +18,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
+import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsOverwrite;
 import org.apache.spark.sql.connector.write.V1Write;
@@ -100,7 +103,7 @@ final class FileWriteBuilder implements SupportsOverwrite, SupportsDynamicOverwr
   @Override
   public Write build() {
     if (!viaDataFrame) {
-      return new FileWrite(spec, partitioner, replacement);
+      return new Arrangement(job(), spec, partitioner);
     }
     return new V1Write() {
       @Override
@@ -112,11 +115,23 @@ final class FileWriteBuilder implements SupportsOverwrite, SupportsDynamicOverwr
 
   void save(Dataset<Row> data) {
     Dataset<Row> named = data.toDF(partitioner.columns().fieldNames());
-    FileWrite write = new FileWrite(spec, partitioner, replacement);
-    if (write.toBatch().isWanted()) {
+    BatchWrite job = job();
+    if (!(job instanceof ExportJob export) || export.isWanted()) {
       boolean single = spec.options().get(SINGLE_FILE, false);
-      Saves.run(write, single ? Saves.inOneTask(named, partitioner.partitionColumns()) : named);
+      Saves.run(
+          new Arrangement(job, spec, partitioner),
+          single ? Saves.inOneTask(named, partitioner.partitionColumns()) : named);
     }
+  }
+
+  private BatchWrite job() {
+    if (spec.origin().isPlain()) {
+      return new FileWrite(spec, partitioner, replacement).job();
+    } else if (!partitioner.partitionColumns().isEmpty()) {
+      throw new GpextException("Only files on a file system can be partitioned.");
+    }
+    return new DeferredWrite(
+        spec.origin(), spec.storage(), partitioner.columns(), replacement.kind());
   }
 
   private Stream<String> directoryOf(Filter filter) {

@@ -2,6 +2,7 @@ package io.gpext.source;
 
 import io.gpext.error.GpextException;
 import io.gpext.format.BinaryFormat;
+import io.gpext.format.CustomFormat;
 import io.gpext.format.Format;
 import io.gpext.format.TextOptions;
 import io.gpext.infer.Inference;
@@ -18,6 +19,9 @@ import io.gpext.option.Options;
 import io.gpext.reject.LogView;
 import io.gpext.reject.RejectOptions;
 import io.gpext.spark.SessionSettings;
+import io.gpext.stream.Listing;
+import io.gpext.stream.Origin;
+import io.gpext.stream.StreamOptions;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -50,7 +54,7 @@ record TableSpec(
     } else {
       options.refuse(JdbcOptions.DBTABLE, "needs the option url");
     }
-    options.check(known, LocationOptions.HADOOP_PREFIX);
+    options.check(known, LocationOptions.HADOOP_PREFIX, CustomFormat.PREFIX);
     RejectOptions.limit(options);
   }
 
@@ -109,21 +113,22 @@ record TableSpec(
     if (view.isPresent()) {
       return new Inferred(view.get().schema(), Map.of());
     }
+    if (!origin().canBeSampled()) {
+      throw new GpextException(
+          "A look at a pipe or a command would use up its rows. Declare the columns, with"
+              + " schema(...) or in the CREATE statement.");
+    }
     Storage storage = storage();
-    List<FileFinder.Found> files = findFiles(storage);
-    Format format = Format.of(options, namesOf(files));
+    Listing listing = list(storage);
+    List<FileFinder.Found> files = listing.entries();
+    Format format = formatOf(files);
     Inferred inFiles =
         format.isBinary()
             ? new Inferred(
                 new BinaryFormat(format, options, storage, session)
                     .inferSchema(files.stream().map(FileFinder.Found::status).toList()),
                 Map.of())
-            : Inference.of(
-                files.stream().map(FileFinder.Found::file).toList(),
-                storage,
-                format,
-                options,
-                settings());
+            : Inference.of(listing, format, options, settings());
     return new Inferred(PartitionColumns.complete(inFiles.columns(), files), inFiles.options());
   }
 
@@ -188,24 +193,44 @@ record TableSpec(
         .orElseGet(this::describeLocations);
   }
 
+  Origin origin() {
+    return new Origin(options, settings());
+  }
+
+  Listing list(Storage storage) {
+    return origin().list(storage, () -> findFiles(storage));
+  }
+
+  Format formatOf(List<FileFinder.Found> files) {
+    return origin().isPlain()
+        ? Format.of(options, namesOf(files))
+        : Format.ofStream(options, namesOf(files));
+  }
+
   List<FileFinder.Found> findFiles(Storage storage) {
     boolean allowEmpty = options.get(LocationOptions.ALLOW_EMPTY, false) || isManaged(storage);
-    return new FileFinder(storage, options, zone()).find(allowEmpty);
+    return new FileFinder(storage, origin().forFileSystem(), zone()).find(allowEmpty);
   }
 
   /** The files as they are, if any, to learn their layout rather than to read them. */
   List<FileFinder.Found> peekAtFiles(Storage storage) {
-    return new FileFinder(storage, options, zone()).peek();
+    return origin().isRemote()
+        ? List.of()
+        : new FileFinder(storage, origin().forFileSystem(), zone()).peek();
   }
 
+  /** Without a command or a URL's query, which may hold secrets. */
   private String describeLocations() {
+    if (options.has(StreamOptions.EXECUTE)) {
+      return "execute";
+    }
     if (inCatalog
         && !options.has(LocationOptions.PATH)
         && !options.has(LocationOptions.LOCATIONS)) {
       return "gpext";
     }
     List<String> locations = LocationOptions.locations(options);
-    return locations.get(0)
+    return locations.get(0).replaceFirst("(?is)^(https?:[^?]*)\\?.*", "$1")
         + (locations.size() > 1 ? " and " + (locations.size() - 1) + " more" : "");
   }
 

@@ -1,16 +1,20 @@
 package io.gpext.source;
 
-import io.gpext.format.TextReader;
+import io.gpext.format.BatchReader;
 import io.gpext.format.TextReading;
-import io.gpext.location.Storage;
 import io.gpext.record.SplitFacts;
+import io.gpext.record.TextFile;
 import io.gpext.reject.ScanRejects;
 import io.gpext.reject.TaskRejects;
 import io.gpext.spark.DriverHandle;
+import io.gpext.spark.Tasks;
+import io.gpext.stream.Opener;
+import io.gpext.stream.Parts;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import javax.xml.transform.Source;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -19,15 +23,15 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** What the tasks of one scan of text files share. */
 record TextReaders(
-    Storage storage,
+    Opener opener,
     ScanColumns columns,
     TextReading reading,
     ScanRejects rejects,
     DriverHandle<Map<URI, SplitFacts>> facts)
     implements PartitionReaderFactory {
 
-  TextReaders(Storage storage, ScanColumns columns, TextReading reading, ScanRejects rejects) {
-    this(storage, columns, reading, rejects, new DriverHandle<>(new ConcurrentHashMap<>()));
+  TextReaders(Opener opener, ScanColumns columns, TextReading reading, ScanRejects rejects) {
+    this(opener, columns, reading, rejects, new DriverHandle<>(new ConcurrentHashMap<>()));
   }
 
   private SplitFacts.Exchange exchangeFor(URI file) {
@@ -44,26 +48,53 @@ record TextReaders(
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
     FileTask task = (FileTask) partition;
     TaskRejects taskRejects = rejects.forPartition(task.index());
-    TextReader reader = new TextReader(reading, taskRejects);
+    BatchReader reader = reading.newReader(taskRejects);
+    if (Tasks.isRetry()) {
+      taskRejects.requireHope();
+    }
     return new FileTaskReader<>(task, taskRejects) {
+      private Parts parts = () -> null;
+      private Source<ColumnarBatch> part = () -> null;
       private int rows;
 
       @Override
       Source<ColumnarBatch> open(FileSplit split) throws IOException {
-        TextReader.Batches batches =
-            reader.open(split.file().open(storage), split.split(), exchangeFor(split.file().uri()));
+        parts = opener.open(split.file());
+        part = () -> null;
+        return () -> {
+          ColumnarBatch batch = part.next();
+          while (batch == null && openNextPart(split)) {
+            batch = part.next();
+          }
+          return batch;
+        };
+      }
+
+      private boolean openNextPart(FileSplit split) throws IOException {
+        TextFile file = parts.next();
+        if (file == null) {
+          return false;
+        }
+        BatchReader.Batches batches =
+            reader.open(file, split.split(), exchangeFor(split.file().uri()));
         ColumnarBatch batch =
             new ColumnarBatch(columns.vectors(split, batches::vector, () -> rows));
-        return () -> {
-          rows = batches.next();
-          batch.setNumRows(rows);
-          return rows == 0 ? null : batch;
-        };
+        part =
+            () -> {
+              rows = batches.next();
+              batch.setNumRows(rows);
+              return rows == 0 ? null : batch;
+            };
+        return true;
       }
 
       @Override
       void closeFile() throws IOException {
-        reader.close();
+        try (reader) {
+          parts.close();
+        } finally {
+          parts = () -> null;
+        }
       }
     };
   }

@@ -105,12 +105,15 @@ public final class Plans {
         : Stream.empty();
   }
 
+  /** A plan's children, subqueries and the query of a command. */
+  static Stream<LogicalPlan> below(LogicalPlan plan) {
+    return Stream.concat(
+            Scala.list(plan.children()).stream(), Scala.list(plan.innerChildren()).stream())
+        .flatMap(child -> child instanceof LogicalPlan inner ? Stream.of(inner) : Stream.empty());
+  }
+
   private static Stream<LogicalPlan> leavesOf(LogicalPlan plan) {
-    Stream<LogicalPlan> below =
-        Stream.concat(
-                Scala.list(plan.children()).stream(), Scala.list(plan.innerChildren()).stream())
-            .flatMap(
-                child -> child instanceof LogicalPlan inner ? leavesOf(inner) : Stream.empty());
+    Stream<LogicalPlan> below = below(plan).flatMap(Plans::leavesOf);
     return plan.children().isEmpty() ? Stream.concat(Stream.of(plan), below) : below;
   }
 }

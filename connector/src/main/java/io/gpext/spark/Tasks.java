@@ -23,6 +23,14 @@ public final class Tasks {
     return id == null ? "" : id;
   }
 
+  public static boolean isRunning() {
+    return TaskContext.get() != null;
+  }
+
+  public static boolean isRetry() {
+    return TaskContext.get().attemptNumber() > 0;
+  }
+
   public static int stage() {
     return TaskContext.get().stageId();
   }

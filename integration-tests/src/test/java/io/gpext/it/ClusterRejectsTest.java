@@ -2,6 +2,8 @@ package io.gpext.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -21,6 +23,23 @@ class ClusterRejectsTest extends RejectsTest {
     assertThat(rows.groupBy("t").count().first().getLong(1)).isEqualTo(1188);
     assertThat(loggedLines()).isEqualTo(BAD_LINES);
     assertThat(loggedScans()).containsExactly("1200|12|passed");
+  }
+
+  @Test
+  void commandsRunOnExecutorsOrOnTheDriver() {
+    String driver = Long.toString(ProcessHandle.current().pid());
+    Function<String, List<String>> parents =
+        where ->
+            rows(
+                reader("pid STRING", "execute=echo $PPID", "executeOn=" + where)
+                    .load()
+                    .orderBy("pid"));
+    writer(spark.range(4).toDF(), "execute=cat > " + path("out.") + "$GP_SEGMENT_ID", "executeOn=1")
+        .save();
+
+    assertThat(parents.apply("master")).containsExactly(driver);
+    assertThat(parents.apply("host")).hasSize(1).doesNotContain(driver);
+    assertThat(dir.resolve("out.0")).hasContent("0\n1\n2\n3\n");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.gpext.it;
 
+import io.gpext.benchmarks.FileServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,15 +37,25 @@ record Command(int exitCode, String out, String err) {
     return process.waitFor();
   }
 
-  static Command run(Path scratch, String... arguments) throws IOException, InterruptedException {
+  static ProcessBuilder gpext(String... arguments) {
     List<String> line = new ArrayList<>(List.of("bin/gpext"));
     line.addAll(List.of(arguments));
-    Path out = Files.createTempFile(scratch, ".out", "");
-    Path err = Files.createTempFile(scratch, ".err", "");
     ProcessBuilder builder = new ProcessBuilder(line).directory(Sparks.ROOT.toFile());
     builder.environment().put("GPEXT_SPARK", System.getProperty("gpext.line").replace("spark", ""));
+    return builder;
+  }
+
+  static FileServer serve(Path directory, String... flags) throws IOException {
+    ProcessBuilder builder = gpext("serve", "-p", "0", "-d", directory.toString());
+    builder.command().addAll(List.of(flags));
+    return new FileServer(builder);
+  }
+
+  static Command run(Path scratch, String... arguments) throws IOException, InterruptedException {
+    Path out = Files.createTempFile(scratch, ".out", "");
+    Path err = Files.createTempFile(scratch, ".err", "");
     int exitCode =
-        builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start().waitFor();
+        gpext(arguments).redirectOutput(out.toFile()).redirectError(err.toFile()).start().waitFor();
     return new Command(exitCode, Files.readString(out), Files.readString(err));
   }
 }

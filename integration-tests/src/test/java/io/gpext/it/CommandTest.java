@@ -52,6 +52,23 @@ class CommandTest extends SparkTest {
   }
 
   @Test
+  void setCannotAllowCommands() throws Exception {
+    Command run =
+        Command.run(
+            dir,
+            "sql",
+            "-e",
+            "SET spark.gpext.allowExecute=true; CREATE TEMPORARY VIEW v (s STRING) USING gpext"
+                + " OPTIONS (execute 'touch "
+                + path("ran")
+                + "'); SELECT * FROM v");
+
+    assertThat(run.err())
+        .contains("start the application with --conf spark.gpext.allowExecute=true");
+    assertThat(dir.resolve("ran")).doesNotExist();
+  }
+
+  @Test
   void theJavaExampleLogsItsBadRows() {
     DirtyOrders.main(
         new String[] {Sparks.ROOT.resolve("examples/data/orders.csv").toString(), path("log")});

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gpext.benchmarks.DatabaseServer;
 import java.util.List;
 import java.util.Random;
-import java.util.function.BooleanSupplier;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.FilterFunction;
 import org.apache.spark.sql.DataFrameReader;
@@ -40,13 +39,6 @@ abstract class DatabaseContract extends SparkTest {
                         + " 'gpext%'"))
         .isEmpty();
     server().sql("DROP TABLE IF EXISTS t CASCADE");
-  }
-
-  static void eventually(BooleanSupplier condition) throws InterruptedException {
-    for (int tries = 0; !condition.getAsBoolean(); tries++) {
-      assertThat(tries).as("tries until the condition holds").isLessThan(200);
-      Thread.sleep(50);
-    }
   }
 
   DataFrameReader from(String... options) {

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -125,6 +126,31 @@ abstract class SparkTest {
     return IntStream.rangeClosed(1, count)
         .mapToObj(n -> (n % badEvery == 0 ? "x" : "") + n + ",text\n")
         .collect(Collectors.joining());
+  }
+
+  static void eventually(BooleanSupplier condition) throws InterruptedException {
+    for (int tries = 0; !condition.getAsBoolean(); tries++) {
+      assertThat(tries).as("tries until the condition holds").isLessThan(200);
+      Thread.sleep(50);
+    }
+  }
+
+  /** Whether some process has this very argument. */
+  static boolean isRunning(String argument) {
+    return ProcessHandle.allProcesses()
+        .anyMatch(
+            process ->
+                List.of(process.info().arguments().orElse(new String[0])).contains(argument));
+  }
+
+  /** Runs a script in the test's directory. */
+  Process shell(String script) throws IOException {
+    return new ProcessBuilder("/bin/sh", "-ec", script).directory(dir.toFile()).start();
+  }
+
+  /** The rows of a DataFrame whose first attempt at each partition dies at its first row. */
+  static Dataset<Row> failingOnce(Dataset<Row> rows) {
+    return rows.where(Faults.onFirstAttempt(Faults.Kind.THROW, "true"));
   }
 
   /** The message of the gpext error that the action must end in. */

@@ -1,0 +1,103 @@
+package io.gpext.cli.serve;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpext.error.Messages;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.Socket;
+import java.nio.channels.Channels;
+import java.nio.channels.WritableByteChannel;
+import java.util.Optional;
+import javax.net.ssl.SSLSocket;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.impl.io.DefaultBHttpServerConnection;
+import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
+
+/** One request and its reply, which is HTTP/1.0 and ends with the connection. */
+final class Exchange {
+  private final Socket socket;
+  private final DefaultBHttpServerConnection connection;
+  private final ClassicHttpRequest request;
+  private boolean replied;
+
+  Exchange(Socket socket, DefaultBHttpServerConnection connection, ClassicHttpRequest request) {
+    this.socket = socket;
+    this.connection = connection;
+    this.request = request;
+  }
+
+  String method() {
+    return request.getMethod();
+  }
+
+  /** As sent, with any query. */
+  String target() {
+    return request.getPath();
+  }
+
+  Optional<String> header(String name) {
+    return Optional.ofNullable(request.getFirstHeader(name)).map(Header::getValue);
+  }
+
+  /** Fails if the body is cut short. */
+  InputStream body() throws IOException {
+    try {
+      if (header("Expect").filter("100-continue"::equalsIgnoreCase).isPresent()) {
+        socket.getOutputStream().write("HTTP/1.1 100 Continue\r\n\r\n".getBytes(UTF_8));
+      }
+      connection.receiveRequestEntity(request);
+      return request.getEntity() == null
+          ? InputStream.nullInputStream()
+          : request.getEntity().getContent();
+    } catch (HttpException e) {
+      throw Refusal.invalid(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Sends the head, with headers as names and values in turn, and returns where the body goes. */
+  WritableByteChannel reply(int status, String reason, String... headers) throws IOException {
+    replied = true;
+    BasicClassicHttpResponse response =
+        new BasicClassicHttpResponse(status, reason.replaceAll("[^ -~]", "?"));
+    for (int i = 0; i < headers.length; i += 2) {
+      response.addHeader(headers[i], headers[i + 1]);
+    }
+    response.addHeader("Connection", "close");
+    try {
+      connection.sendResponseHeader(response);
+    } catch (HttpException e) {
+      throw new IOException(e);
+    }
+    connection.flush();
+    return socket instanceof SSLSocket
+        ? Channels.newChannel(socket.getOutputStream())
+        : socket.getChannel();
+  }
+
+  boolean hasReplied() {
+    return replied;
+  }
+
+  /** Returns once the client has closed its end, or the exchange is over. */
+  void awaitDeparture() {
+    try {
+      socket.setSoTimeout(0);
+      socket.getInputStream().transferTo(OutputStream.nullOutputStream());
+    } catch (IOException departed) {
+      // A reset says the same as an orderly end.
+    }
+  }
+
+  @Override
+  public String toString() {
+    return socket.getInetAddress().getHostAddress()
+        + " "
+        + method()
+        + " "
+        + Messages.visible(target().replaceFirst("\\?.*=.*", ""));
+  }
+}

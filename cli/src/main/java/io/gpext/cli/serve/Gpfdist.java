@@ -1,0 +1,206 @@
+package io.gpext.cli.serve;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpext.gpfdist.Protocol;
+import io.gpext.record.Blocks;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.WritableByteChannel;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Answers gpfdist's requests, and keeps their sessions. */
+final class Gpfdist implements HttpServer.Handler, Closeable {
+  private static final int MOST_SESSIONS = 100_000;
+
+  /** Forgetting a write drops its rows, and a query may well be silent for a long time. */
+  private static final Duration LEAST_WRITE_MEMORY = Duration.ofHours(1);
+
+  /**
+   * The command line's say.
+   *
+   * @param paths served whatever a request asks for
+   * @param version the protocol, whatever a request asks for
+   */
+  record Settings(
+      int blockSize,
+      boolean isWritable,
+      @Nullable String paths,
+      @Nullable String version,
+      Duration memory) {}
+
+  private interface Starter {
+    Session start() throws IOException;
+  }
+
+  private final Settings settings;
+  private final Shelf shelf;
+  private final Log log;
+  private final Map<String, Session> sessions = new ConcurrentHashMap<>();
+  private final AtomicLong servedBytes = new AtomicLong();
+  private final AtomicLong startedSessions = new AtomicLong();
+
+  Gpfdist(Settings settings, Shelf shelf, Log log) {
+    this.settings = settings;
+    this.shelf = shelf;
+    this.log = log;
+  }
+
+  @Override
+  public void handle(Exchange exchange) throws IOException {
+    Optional<String> range = exchange.header(Protocol.RANGE).filter(any -> settings.paths == null);
+    if (exchange.method().equals("POST")) {
+      write(Request.of(exchange, settings.paths, settings.version));
+    } else if (!exchange.method().equals("GET")) {
+      throw new Refusal(400, "invalid request");
+    } else if (exchange.target().equals("/gpfdist/status")) {
+      sendStatus(exchange);
+    } else if (exchange.header(Protocol.LIST).isPresent()) {
+      new Ranges(shelf.directory()).list(exchange, settings.paths == null);
+    } else if (range.isPresent()) {
+      new Ranges(shelf.directory()).send(exchange, range.get());
+    } else {
+      read(Request.of(exchange, settings.paths, settings.version));
+    }
+  }
+
+  private void read(Request request) throws IOException {
+    Exchange exchange = request.exchange();
+    Blocks.Rules rules = request.rules(settings.blockSize);
+    boolean readsPipe = !sessions.containsKey(request.session()) && shelf.readsPipe(request);
+    ReadSession session =
+        join(
+            request.session(),
+            ReadSession.class,
+            () -> new ReadSession(rules, shelf.inputs(request), servedBytes, log, readsPipe));
+    AtomicBoolean isAttached = new AtomicBoolean(true);
+    Runnable leave =
+        () -> {
+          if (isAttached.getAndSet(false) && session.detach()) {
+            session.abandon();
+          }
+        };
+    try {
+      if (session.hasFailed()) {
+        throw new Refusal(500, "session error");
+      } else if (session.isFinished()) {
+        WritableByteChannel out = exchange.reply(200, "ok", headers("Content-length", "0"));
+        Frames.writeAll(request.isFramed() ? Frames.end() : ByteBuffer.allocate(0), out);
+        return;
+      }
+      WritableByteChannel out =
+          exchange.reply(200, "ok", headers(Protocol.VERSION, request.isFramed() ? "1" : "0"));
+      if (session.readsPipe()) {
+        // Otherwise a reader that has gone would take what the pipe's next writer sends.
+        new Thread(
+                () -> {
+                  exchange.awaitDeparture();
+                  leave.run();
+                })
+            .start();
+      }
+      session.send(out, request.isFramed());
+    } finally {
+      leave.run();
+    }
+  }
+
+  private void write(Request request) throws IOException {
+    if (!settings.isWritable) {
+      throw new Refusal(403, "this server is read-only; start it with --writable");
+    }
+    Exchange exchange = request.exchange();
+    int segment = request.segment();
+    long sequence = request.number(Protocol.SEQUENCE, 0);
+    AppendSession session =
+        join(request.session(), AppendSession.class, () -> shelf.output(request));
+    try {
+      session.receive(
+          segment, sequence, exchange.header(Protocol.DONE).isPresent(), exchange.body());
+      if (request.session().isEmpty()) {
+        session.receive(segment, sequence, true, InputStream.nullInputStream());
+      }
+    } finally {
+      session.detach();
+      if (request.session().isEmpty()) {
+        session.close();
+      }
+    }
+    exchange.reply(200, "ok", headers(Protocol.VERSION, request.isFramed() ? "1" : "0"));
+  }
+
+  /** A session opens nothing until it is used, so one that loses a race is just dropped. */
+  private <T extends Session> T join(String key, Class<T> kind, Starter starter)
+      throws IOException {
+    Session session = sessions.get(key);
+    if (session == null) {
+      if (sessions.size() >= MOST_SESSIONS) {
+        throw new Refusal(503, "too many sessions");
+      }
+      Session started = starter.start();
+      session = key.isEmpty() ? started : sessions.computeIfAbsent(key, any -> started);
+      startedSessions.addAndGet(session == started ? 1 : 0);
+    }
+    if (!kind.isInstance(session)) {
+      throw new Refusal(400, "can't write to and read from the same gpfdist server simultaneously");
+    }
+    session.attach();
+    return kind.cast(session);
+  }
+
+  void forgetIdleSessions() {
+    Duration forWrites = Collections.max(List.of(settings.memory, LEAST_WRITE_MEMORY));
+    sessions.forEach(
+        (key, session) -> {
+          if (session.isIdleFor(session instanceof AppendSession ? forWrites : settings.memory)) {
+            IOUtils.closeQuietly(sessions.remove(key));
+          }
+        });
+  }
+
+  /** The first name is misspelt in the original too. */
+  private void sendStatus(Exchange exchange) throws IOException {
+    String page =
+        String.format(
+            "requst_time %s\r\nread_bytes %d\r\ntotal_bytes %<d\r\ntotal_sessions %d\r\n",
+            DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss")
+                .format(ZonedDateTime.now(ZoneId.systemDefault())),
+            servedBytes.get(),
+            startedSessions.get());
+    Frames.writeAll(UTF_8.encode(page), exchange.reply(200, "ok", "Content-type", "text/plain"));
+  }
+
+  private static String[] headers(String name, String value) {
+    return new String[] {
+      "Content-type",
+      "text/plain",
+      "Expires",
+      "0",
+      "X-GPFDIST-VERSION",
+      "6.24.3 gpext",
+      name,
+      value,
+      "Cache-Control",
+      "no-cache"
+    };
+  }
+
+  @Override
+  public void close() {
+    sessions.values().forEach(IOUtils::closeQuietly);
+  }
+}

@@ -1,0 +1,23 @@
+package io.gpext.format;
+
+import io.gpext.record.Split;
+import io.gpext.record.SplitFacts;
+import io.gpext.record.TextFile;
+import java.io.Closeable;
+import java.io.IOException;
+import org.apache.spark.sql.vectorized.ColumnVector;
+
+/** Reads one task's files as batches of good rows, and rejects the others. */
+public interface BatchReader extends Closeable {
+  /** Starts on a split. The batches of the one before end here. */
+  Batches open(TextFile file, Split split, SplitFacts.Exchange exchange) throws IOException;
+
+  /** The batches of one split. */
+  interface Batches {
+    /** Moves to the next batch, and returns its number of rows; 0 at the end of the split. */
+    int next() throws IOException;
+
+    /** A column of the current batch, by its place among the files' columns. */
+    ColumnVector vector(int column);
+  }
+}

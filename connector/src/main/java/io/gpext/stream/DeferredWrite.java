@@ -1,0 +1,141 @@
+package io.gpext.stream;
+
+import io.gpext.error.GpextException;
+import io.gpext.export.ExportOptions;
+import io.gpext.export.Replacement;
+import io.gpext.format.Encoder;
+import io.gpext.format.Format;
+import io.gpext.format.TextFormat;
+import io.gpext.format.TextOptions;
+import io.gpext.format.WriteOptions;
+import io.gpext.location.Compression;
+import io.gpext.location.Storage;
+import io.gpext.option.Options;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.types.StructType;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A write to a server or a command. Tasks only stage their rows, so a job that fails sends nothing
+ * and a task that is repeated sends nothing twice.
+ */
+public final class DeferredWrite implements BatchWrite {
+  private final Storage storage;
+  private final Destination destination;
+  private final Path directory;
+  private final Encoder encoder;
+  private final byte[] header;
+
+  public DeferredWrite(Origin origin, Storage storage, StructType columns, Replacement.Kind mode) {
+    this.storage = storage;
+    Options options = origin.options();
+    destination = origin.destination(storage);
+    if (mode != Replacement.Kind.APPEND
+        && (mode != Replacement.Kind.ERROR_IF_EXISTS || destination.onlyAppends())) {
+      throw new GpextException(
+          "gpfdist and commands can only be given more rows. Use INSERT INTO, or the save mode"
+              + " append.");
+    }
+    Stream.of(WriteOptions.COMPRESSION, ExportOptions.FILE_NAME, ExportOptions.MAX_FILE_SIZE)
+        .forEach(option -> options.refuse(option, "applies only to a file system"));
+    Format format = Format.ofStream(options, List.of());
+    Options bare =
+        format == Format.CUSTOM
+            ? options
+            : options.with(
+                Map.of(TextOptions.HEADER.name(), "false", WriteOptions.BOM.name(), "false"));
+    encoder =
+        new TextFormat(format, bare, origin.session())
+            .encoder(columns, Compression.NONE, destination.chunkSize());
+    header =
+        emptyFile(
+            new TextFormat(format, options, origin.session())
+                .encoder(columns, Compression.NONE, 1));
+    if (emptyFile(encoder).length > 0) {
+      throw new GpextException(
+          "This format or encoding starts every file with bytes of its own, so it can only be"
+              + " written to files.");
+    }
+    String staging =
+        origin
+            .session()
+            .find("spark.gpext.stagingDir")
+            .orElse(
+                origin.session().session().sparkContext().isLocal()
+                    ? new File(System.getProperty("java.io.tmpdir")).toURI().toString()
+                    : origin.session().warehousePath());
+    directory = new Path(storage.resolve(staging), ".gpext-stage-" + UUID.randomUUID());
+  }
+
+  private static byte[] emptyFile(Encoder encoder) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      encoder.start().open(bytes).close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  @Override
+  public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+    try {
+      FileSystem fileSystem = storage.fileSystem(directory);
+      fileSystem.mkdirs(directory);
+      fileSystem.setPermission(directory, new FsPermission("700"));
+    } catch (IOException e) {
+      throw new GpextException(
+          "Cannot stage rows in " + directory + ": " + e + ". Set spark.gpext.stagingDir.", e);
+    }
+    long longest = Math.max(destination.chunkSize(), destination.longestRow());
+    return new ChunkWriter.Factory(storage.shared(), directory.toUri(), encoder, longest);
+  }
+
+  @Override
+  public boolean useCommitCoordinator() {
+    return false;
+  }
+
+  @Override
+  public void commit(WriterCommitMessage[] messages) {
+    List<URI> files =
+        Stream.of(messages)
+            .flatMap(message -> ((ChunkWriter.Staged) message).files().stream())
+            .toList();
+    try {
+      if (!files.isEmpty()) {
+        destination.deliver(new StagedRows(storage, files, header));
+      }
+    } catch (IOException e) {
+      throw new GpextException(
+          e.getMessage() + " It may have taken some of the rows; none was sent twice.", e);
+    } finally {
+      abort(messages);
+    }
+  }
+
+  @Override
+  public void abort(WriterCommitMessage[] messages) {
+    try {
+      storage.fileSystem(directory).delete(directory, true);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(DeferredWrite.class)
+          .warn("Cannot remove {}: {}", directory, e.toString());
+    }
+  }
+}
