@@ -5,6 +5,7 @@ import static io.gpext.format.TextOptions.DATE_ORDER;
 import static io.gpext.format.TextOptions.DECIMAL_SEPARATOR;
 import static io.gpext.format.TextOptions.DELIMITER;
 import static io.gpext.format.TextOptions.EXACT_COLUMNS;
+import static io.gpext.format.TextOptions.NULL_VALUE;
 import static io.gpext.format.TextOptions.NULL_WORDS;
 import static io.gpext.format.TextOptions.THOUSANDS_SEPARATOR;
 
@@ -35,6 +36,7 @@ final class ColumnTypes {
   private final List<Values> columns;
   private final Map<String, DataType> declared;
   private final Map<Values, DataType> guessed = new HashMap<>();
+  private final boolean isExport;
   private Decisions decisions;
 
   /** A declared column keeps its type, but its values still tell how the file is spelled. */
@@ -46,6 +48,7 @@ final class ColumnTypes {
       boolean isExport) {
     this.columns = columns;
     this.declared = declared;
+    this.isExport = isExport;
     decisions = start;
     Options options = start.all();
     Spelling spelling = start.text().spelling();
@@ -93,7 +96,12 @@ final class ColumnTypes {
             : Kind.NULL_WORDS;
     List<String> exact =
         columns.stream().filter(guessed::containsKey).map(column -> column.name).toList();
+    // Unlike NA or None, this is no word in any text.
+    boolean marksNull =
+        columns.stream()
+            .anyMatch(column -> !typed.contains(column) && column.nullWords().contains("\\N"));
     return decisions
+        .withIf(marksNull && !isExport, NULL_VALUE, "\\N")
         .withIf(!typed.isEmpty() && !words.isEmpty(), NULL_WORDS, Option.spell(words))
         .withIf(!exact.isEmpty(), EXACT_COLUMNS, declared.isEmpty() ? "*" : Option.spell(exact));
   }

@@ -79,7 +79,11 @@ record Punctuation(Decisions decisions, List<Line> lines, int width, long agreem
       // Among commas and semicolons a stray quote is a fault; among tabs and bars it is usual.
       boolean mayBeRaw = usual.all().get(DELIMITER, ",").matches("[\001\t|]");
       if (mayBeRaw && unquoted.fields().noneMatch(field -> isEnclosed(field, "\""))) {
-        best = best.orBetter(unquoted);
+        // Two stray quotes that pair up would join rows that are whole as they are.
+        best =
+            best.lines.stream().anyMatch(line -> line.height() > 1)
+                ? unquoted.orBetter(best)
+                : best.orBetter(unquoted);
       }
     }
     return best;

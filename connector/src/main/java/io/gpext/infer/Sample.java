@@ -4,7 +4,6 @@ import io.gpext.error.GpextException;
 import io.gpext.location.FileFinder.Found;
 import io.gpext.location.ListedFile;
 import io.gpext.location.Parallel;
-import io.gpext.record.Bytes;
 import io.gpext.record.Layout;
 import io.gpext.stream.Listing;
 import io.gpext.stream.Opener;
@@ -25,7 +24,7 @@ record Sample(List<Excerpt> excerpts, boolean isWhole) {
   private static final int BYTES = 1024 * 1024;
   private static final int MOST_EXCERPTS = 32;
 
-  /** The start of a file grows until it has so many lines, if they are long. */
+  /** The start of a file grows until it has so many records, if they are long. */
   private static final int LEAST_LINES = 4;
 
   private record Place(ListedFile file, long offset, int length) {}
@@ -73,15 +72,13 @@ record Sample(List<Excerpt> excerpts, boolean isWhole) {
       try (Parts parts = opener.open(place.file);
           InputStream stream = Objects.requireNonNull(parts.next()).open(place.offset)) {
         byte[] bytes = stream.readNBytes(length);
-        boolean ends = stream.read() < 0;
-        int lines =
-            Math.max(
-                Bytes.count(bytes, 0, bytes.length, '\n'),
-                Bytes.count(bytes, 0, bytes.length, '\r'));
-        boolean isEnough =
-            layout.newline() != null || lines >= LEAST_LINES + (long) layout.skipLines();
-        if (ends || isEnough || place.offset > 0 || length > layout.maxRecordSize() / 4) {
-          return new Excerpt(place.file.path().toString(), bytes, place.offset == 0, ends);
+        Excerpt excerpt =
+            new Excerpt(place.file.path().toString(), bytes, place.offset == 0, stream.read() < 0);
+        if (excerpt.endsFile()
+            || place.offset > 0
+            || length > layout.maxRecordSize() / 16
+            || excerpt.lines(layout, LEAST_LINES).size() == LEAST_LINES) {
+          return excerpt;
         }
       } catch (IOException e) {
         throw new IOException("Cannot read " + place.file.path() + ": " + e, e);

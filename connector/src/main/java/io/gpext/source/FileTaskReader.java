@@ -1,6 +1,7 @@
 package io.gpext.source;
 
 import io.gpext.error.GpextException;
+import io.gpext.gpfdist.Client;
 import io.gpext.reject.TaskRejects;
 import io.gpext.spark.Tasks;
 import java.io.IOException;
@@ -55,7 +56,9 @@ abstract class FileTaskReader<T> implements PartitionReader<T> {
           "Cannot read "
               + (split == null ? "a file" : split.file().path())
               + ": "
-              + (e.getClass() == IOException.class ? e.getMessage() : e),
+              + (e.getClass() == IOException.class || e instanceof Client.Refusal
+                  ? e.getMessage()
+                  : e),
           e);
     }
     if (current == null) {
