@@ -22,6 +22,13 @@
       <artifactId>spark-sql_${scala.binary}</artifactId>
     </dependency>
     <dependency>
+      <!-- Some benchmarks start bin/gpext, which must not find itself in need of a build. -->
+      <groupId>io.gpext</groupId>
+      <artifactId>gpext-cli</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <version>2.0.0.1</version>

@@ -12,7 +12,7 @@ launch() {
   local classpath=$root/$module/target/$line.classpath
 
   if [ ! -f "$jar" ] || [ ! -f "$classpath" ] || [ -n "$(find "$root"/pom.xml \
-    "$root"/{connector,"$module"}/{pom.xml,src/main} -newer "$classpath" -print -quit)" ]; then
+    "$root"/{connector,cli,"$module"}/{pom.xml,src/main} -newer "$classpath" -print -quit)" ]; then
     echo "Building gpext. The first build downloads Spark and takes a few minutes." >&2
     (cd "$root" && mvn -q -B -Dquick -Dmaven.test.skip ${profile[@]+"${profile[@]}"} \
       -pl "$module" -am package) >&2

@@ -107,18 +107,18 @@ final class FileScan implements Batch, SupportsReportStatistics {
             return new TextReaders(listing.opener(), whole, reading, rejects);
           };
       tasks =
-          plan(
-              directories,
-              file -> splittable && listing.isAsStored(file),
-              !listing.isVerbatim() && files.size() <= MOST_LONE_FILES);
+          plan(directories, file -> splittable && listing.isAsStored(file), !listing.isVerbatim());
     }
   }
 
   private FileTask[] plan(
-      PartitionColumns directories, Predicate<ListedFile> isSplittable, boolean eachAlone) {
+      PartitionColumns directories, Predicate<ListedFile> isSplittable, boolean isTransformed) {
     SessionSettings session = spec.settings();
+    // Beside the work on a transformed file's bytes, opening it counts for little.
+    long openCost = session.openCostInBytes() / (isTransformed ? 32 : 1);
     long target =
-        FileTask.targetSize(files.stream().map(f -> f.status().getLen()).toList(), session);
+        FileTask.targetSize(
+            files.stream().map(f -> f.status().getLen()).toList(), openCost, session);
     List<FileSplit> splits = new ArrayList<>();
     for (Found found : files) {
       ListedFile file = found.file();
@@ -130,7 +130,8 @@ final class FileScan implements Batch, SupportsReportStatistics {
             new FileSplit(file, split, directories.valuesOf(found), found.hostsAt(split.start())));
       }
     }
-    return FileTask.pack(splits, eachAlone ? 0 : target, session.openCostInBytes());
+    return FileTask.pack(
+        splits, isTransformed && files.size() <= MOST_LONE_FILES ? 0 : target, openCost);
   }
 
   private static void requireDeclaredDirectories(

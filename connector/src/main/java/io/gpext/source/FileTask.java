@@ -11,8 +11,7 @@ record FileTask(int index, List<FileSplit> splits) implements InputPartition {
    * The most bytes that a task should read. Within Spark's settings, it is chosen so that the tasks
    * are of one size and fill whole waves, since a small last task leaves cores idle.
    */
-  static long targetSize(List<Long> fileLengths, SessionSettings session) {
-    long openCost = session.openCostInBytes();
+  static long targetSize(List<Long> fileLengths, long openCost, SessionSettings session) {
     long total = fileLengths.stream().mapToLong(length -> length + openCost).sum();
     long waves = divideUp(divideUp(total, session.maxPartitionBytes()), session.parallelism());
     long even = divideUp(total, Math.max(1, waves) * session.parallelism());

@@ -54,7 +54,10 @@ final class LogTable extends GpextTable {
     }
     List<ListedFile> files = view.select(all);
     long target =
-        FileTask.targetSize(files.stream().map(ListedFile::length).toList(), query.settings());
+        FileTask.targetSize(
+            files.stream().map(ListedFile::length).toList(),
+            query.settings().openCostInBytes(),
+            query.settings());
     List<FileSplit> splits =
         files.stream()
             .map(

@@ -197,7 +197,7 @@ class InferenceTest extends SparkTest {
     assertThat(sql("SELECT * FROM u")).containsExactlyInAnyOrder("1|1.5", "2|2.0", "3|3.5");
     assertThat(sql("SELECT * FROM w")).containsExactly("1|1.5");
     assertThat(Stream.of(open(file), spark.table("t"), spark.table("v")))
-        .allMatch(table -> table.schema().fields()[0].metadata().isEmpty());
+        .allMatch(table -> table.schema().fields()[0].metadata().json().equals("{}"));
   }
 
   @ParameterizedTest
