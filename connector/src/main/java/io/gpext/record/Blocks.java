@@ -18,9 +18,10 @@ public final class Blocks implements Closeable {
    *
    * @param quote {@link Syntax#OFF} for TEXT
    * @param terminator empty if anywhere
+   * @param isAssumed whether the reader named no terminator, and will go by the first line's
    * @param size the most bytes of a block, and so of a record
    */
-  public record Rules(int quote, int escape, byte[] terminator, boolean dropsHeader, int size) {}
+  public record Rules(int quote, int escape, byte[] terminator, boolean isAssumed, boolean dropsHeader, int size) {}
 
   /**
    * Part of an array that the next block overwrites.
@@ -32,6 +33,8 @@ public final class Blocks implements Closeable {
   private final Rules rules;
   private final Window window;
   private final DelimitedScanner scanner;
+  private final DelimitedScanner crScanner;
+  private byte[] ending;
   private String name = "";
   private long offset;
   private long records;
@@ -56,6 +59,8 @@ public final class Blocks implements Closeable {
             false);
     Newline newline = isRaw() ? Newline.LF_OR_CRLF : new Newline(rules.terminator, false);
     scanner = new DelimitedScanner(syntax, newline, new BitSet(), new Marks());
+    crScanner = new DelimitedScanner(syntax, Newline.CR, new BitSet(), new Marks());
+    ending = rules.terminator;
   }
 
   public void open(TextFile file) throws IOException {
@@ -63,20 +68,44 @@ public final class Blocks implements Closeable {
     name = file.name();
     offset = 0;
     records = 0;
+    if (rules.isAssumed) {
+      findEnding();
+    }
     if (rules.dropsHeader) {
       take(1);
     }
   }
 
+  /** A segment would take any other line end for data. A file with none has the last file's. */
+  private void findEnding() throws IOException {
+    int to = fill(Math.min(rules.size, USUAL_SIZE));
+    int start = window.position;
+    window.lines = 0;
+    int end = scanner.endOfRecords(window, to, 1);
+    if (end > start) {
+      ending = (end - start > 1 && window.text[end - 2] == '\r' ? "\r\n" : "\n").getBytes(UTF_8);
+    } else if (to == window.limit && crScanner.endOfRecords(window, to, 1) > start) {
+      ending = Newline.CR.bytes();
+    }
+  }
+
+  /** Returns where a block of so many bytes would end, which is the limit only at the file's end. */
+  private int fill(int reach) throws IOException {
+    while (window.limit - window.position <= reach && !window.atEnd) {
+      window.fill();
+    }
+    return Math.min(window.limit, window.position + reach);
+  }
+
   /** Null at the file's end. A last record gets the terminator that it lacks. */
   public @Nullable Block next() throws IOException {
     Block block = take(Long.MAX_VALUE);
-    if (block == null || endsInTerminator(block.start, block.end)) {
+    if (block == null || endsIn(rules.terminator, block) || endsIn(ending, block)) {
       return block;
     }
     int length = block.end - block.start;
-    byte[] ended = Arrays.copyOfRange(block.text, block.start, block.end + rules.terminator.length);
-    System.arraycopy(rules.terminator, 0, ended, length, rules.terminator.length);
+    byte[] ended = Arrays.copyOfRange(block.text, block.start, block.end + ending.length);
+    System.arraycopy(ending, 0, ended, length, ending.length);
     return new Block(ended, 0, ended.length, block.offset, block.firstRecord);
   }
 
@@ -85,11 +114,8 @@ public final class Blocks implements Closeable {
     for (int reach = Math.min(rules.size, USUAL_SIZE);
         ;
         reach = (int) Math.min(2L * reach, rules.size)) {
-      while (window.limit - window.position <= reach && !window.atEnd) {
-        window.fill();
-      }
+      int to = fill(reach);
       int start = window.position;
-      int to = Math.min(window.limit, start + reach);
       window.lines = 0;
       int end =
           isRaw()
@@ -122,9 +148,9 @@ public final class Blocks implements Closeable {
     return last < 0 ? start : (at < 0 ? last : at) + rules.terminator.length;
   }
 
-  private boolean endsInTerminator(int start, int end) {
+  private static boolean endsIn(byte[] bytes, Block block) {
     return Bytes.startsWith(
-        window.text, Math.max(start, end - rules.terminator.length), end, rules.terminator);
+        block.text, Math.max(block.start, block.end - bytes.length), block.end, bytes);
   }
 
   private boolean isRaw() {

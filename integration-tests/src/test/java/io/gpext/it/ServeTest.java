@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gpext.benchmarks.FileServer;
 import java.io.FileOutputStream;
@@ -279,5 +280,20 @@ class ServeTest extends SparkTest {
     assertThat(get("a.txt%20b.key", "X-GP-TRANSFORM: list").head().get(0)).contains("safe regex");
     post("out#transform=full", 0, 1, "");
     assertThat(post("out#transform=full", 0, 1, "", "X-GP-DONE: 1")).contains("500", "no room");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"m0x 92q  0n0h0", "m1x 34q 34n0h0"})
+  void aLastRowEndsAsTheFirstDoes(String format) throws Exception {
+    file("crlf", "1\r\n2");
+    file("alone", "3");
+    file("cr", "1\r2");
+    file("ended", "3\r");
+    server = Command.serve(dir);
+    String options = "X-GP-CSVOPT: " + format;
+
+    assertThat(get("crlf%20alone", options).data()).isEqualTo("1\r\n2\r\n3\r\n");
+    assertThat(get("cr%20ended", options).data()).isEqualTo("1\r2\r3\r");
+    assertThat(get("crlf", options.replace("n0", "n1")).data()).isEqualTo("1\r\n2\n");
   }
 }

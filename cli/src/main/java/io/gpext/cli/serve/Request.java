@@ -63,7 +63,7 @@ record Request(
 
   Blocks.Rules rules(int blockSize) throws Refusal {
     if (exchange.header(Protocol.RAW).isPresent()) {
-      return new Blocks.Rules(Syntax.OFF, Syntax.OFF, new byte[0], false, 4 * Protocol.BLOCK_SIZE);
+      return new Blocks.Rules(Syntax.OFF, Syntax.OFF, new byte[0], false, false, 4 * Protocol.BLOCK_SIZE);
     }
     Matcher options =
         CSV_OPTIONS.matcher(exchange.header(Protocol.CSV_OPTIONS).orElse("m0x92q0n0h0"));
@@ -80,6 +80,7 @@ record Request(
         // A segment spells ESCAPE 'off' as its first letter.
         !isCsv && (escape == 'o' || escape == 'O') ? Syntax.OFF : escape,
         isCsv || declared.length == 0 ? newline : declared,
+        declared.length == 0 && options.group(4).equals("0"),
         options.group(5).equals("1"),
         blockSize);
   }
