@@ -296,4 +296,15 @@ class ServeTest extends SparkTest {
     assertThat(get("cr%20ended", options).data()).isEqualTo("1\r2\r3\r");
     assertThat(get("crlf", options.replace("n0", "n1")).data()).isEqualTo("1\r\n2\n");
   }
+
+  @Test
+  void aReaderThatLeavesEndsItsTransformation() throws Exception {
+    file("t.yaml", "TRANSFORMATIONS: {stuck: {TYPE: input, COMMAND: /bin/sleep 86398.5}}");
+    server = Command.serve(dir, "-c", "t.yaml");
+    try (Socket reader = open("GET /any#transform=stuck", "")) {
+      assertThat(reader.getInputStream().read()).isEqualTo('H');
+      eventually(() -> isRunning("86398.5"));
+    }
+    eventually(() -> !isRunning("86398.5"));
+  }
 }

@@ -81,12 +81,12 @@ final class Gpfdist implements HttpServer.Handler, Closeable {
   private void read(Request request) throws IOException {
     Exchange exchange = request.exchange();
     Blocks.Rules rules = request.rules(settings.blockSize);
-    boolean readsPipe = !sessions.containsKey(request.session()) && shelf.readsPipe(request);
+    boolean mayWait = !sessions.containsKey(request.session()) && shelf.mayWait(request);
     ReadSession session =
         join(
             request.session(),
             ReadSession.class,
-            () -> new ReadSession(rules, shelf.inputs(request), servedBytes, log, readsPipe));
+            () -> new ReadSession(rules, shelf.inputs(request), servedBytes, log, mayWait));
     AtomicBoolean isAttached = new AtomicBoolean(true);
     Runnable leave =
         () -> {
@@ -104,8 +104,9 @@ final class Gpfdist implements HttpServer.Handler, Closeable {
       }
       WritableByteChannel out =
           exchange.reply(200, "ok", headers(Protocol.VERSION, request.isFramed() ? "1" : "0"));
-      if (session.readsPipe()) {
-        // Otherwise a reader that has gone would take what the pipe's next writer sends.
+      if (session.mayWait()) {
+        // Otherwise a reader that has gone would leave its command running, or take what the
+        // pipe's next writer sends.
         new Thread(
                 () -> {
                   exchange.awaitDeparture();

@@ -36,7 +36,7 @@ final class ReadSession extends Session {
   private final Iterator<Input> inputs;
   private final AtomicLong servedBytes;
   private final Log log;
-  private final boolean readsPipe;
+  private final boolean mayWait;
   private @Nullable Blocks blocks;
   private byte[] name = {};
   private volatile InputStream stream = InputStream.nullInputStream();
@@ -44,16 +44,16 @@ final class ReadSession extends Session {
   private volatile @Nullable String failure;
 
   ReadSession(
-      Blocks.Rules rules, List<Input> inputs, AtomicLong servedBytes, Log log, boolean readsPipe) {
-    this.readsPipe = readsPipe;
+      Blocks.Rules rules, List<Input> inputs, AtomicLong servedBytes, Log log, boolean mayWait) {
+    this.mayWait = mayWait;
     this.rules = rules;
     this.inputs = inputs.iterator();
     this.servedBytes = servedBytes;
     this.log = log;
   }
 
-  boolean readsPipe() {
-    return readsPipe;
+  boolean mayWait() {
+    return mayWait;
   }
 
   boolean isFinished() {

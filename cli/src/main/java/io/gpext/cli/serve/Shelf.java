@@ -53,9 +53,10 @@ record Shelf(
     return inputs;
   }
 
-  boolean readsPipe(Request request) throws IOException {
-    return request.transform() == null
-        && !directory.expand(request.paths(), false).stream().allMatch(Files::isRegularFile);
+  /** Whether the rows come from a pipe or a command, which may be silent for ever. */
+  boolean mayWait(Request request) throws IOException {
+    return request.transform() != null
+        || !directory.expand(request.paths(), false).stream().allMatch(Files::isRegularFile);
   }
 
   AppendSession output(Request request) throws IOException {
