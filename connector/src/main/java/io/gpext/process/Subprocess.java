@@ -2,6 +2,7 @@ package io.gpext.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -75,7 +76,13 @@ public final class Subprocess implements Closeable {
     if (spec.complaints == Complaints.LOGGED) {
       builder.redirectError(Redirect.INHERIT);
     }
-    process = builder.start();
+    try {
+      process = builder.start();
+    } catch (IOException e) {
+      // The JDK's own message names the directory, which a server's clients are not to learn.
+      throw new IOException(
+          spec.name + " cannot start: " + ExceptionUtils.getRootCause(e).getMessage(), e);
+    }
     RUNNING.add(this);
     listener.setDaemon(true);
     listener.start();

@@ -271,6 +271,7 @@ class ServeTest extends SparkTest {
         TRANSFORMATIONS:
           dies: {TYPE: input, COMMAND: "/bin/sh -c 'echo 1; exit 3'", STDERR: console}
           list: {TYPE: input, COMMAND: /usr/bin/xargs -a %filename% cat, CONTENT: paths, SAFE: '[[:alpha:]]\\.txt$'}
+          lost: {TYPE: output, COMMAND: missing.sh}
           full: {TYPE: output, COMMAND: "/bin/sh -c 'cat; echo no room >&2'"}
         """);
     server = Command.serve(dir, "-c", "t.yaml", "--writable");
@@ -278,6 +279,10 @@ class ServeTest extends SparkTest {
     assertThat(get("a.txt#transform=dies").lastFrame()).contains("exit status 3");
     assertThat(get("a.txt%20a.txt", "X-GP-TRANSFORM: list").data()).isEqualTo("1\n1\n");
     assertThat(get("a.txt%20b.key", "X-GP-TRANSFORM: list").head().get(0)).contains("safe regex");
+    post("out#transform=lost", 0, 1, "");
+    assertThat(post("out#transform=lost", 0, 1, "", "X-GP-DONE: 1"))
+        .contains("lost cannot start", "No such file")
+        .doesNotContain(dir.toString());
     post("out#transform=full", 0, 1, "");
     assertThat(post("out#transform=full", 0, 1, "", "X-GP-DONE: 1")).contains("500", "no room");
   }
