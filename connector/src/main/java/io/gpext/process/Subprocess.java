@@ -2,6 +2,7 @@ package io.gpext.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import java.io.Closeable;
 import java.io.IOException;
@@ -28,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class Subprocess implements Closeable {
   private static final int KEPT_ERROR_BYTES = 8192;
   private static final Set<Subprocess> RUNNING = ConcurrentHashMap.newKeySet();
+
+  /** Runs its arguments with cat after them, and ends with their exit status. */
+  private static final String THROUGH_CAT =
+      "exec 3>&1; exit $({ { (exec \"$@\") 3>&- 4>&-; echo $? >&4; } | cat >&3; } 4>&1)";
 
   static {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Subprocess::close)));
@@ -105,6 +110,16 @@ public final class Subprocess implements Closeable {
         running.close();
       }
     };
+  }
+
+  /**
+   * As {@link #read}, for a command whose children may print after it has ended. The JDK would
+   * close the pipe on them, and call that the end.
+   */
+  public static InputStream readWithChildren(Spec spec) throws IOException {
+    List<String> words = new ArrayList<>(List.of("/bin/sh", "-c", THROUGH_CAT, "sh"));
+    words.addAll(spec.words);
+    return read(new Spec(spec.name, words, spec.directory, spec.environment, spec.complaints));
   }
 
   public static Subprocess forWriting(Spec spec) throws IOException {

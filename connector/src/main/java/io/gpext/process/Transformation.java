@@ -60,11 +60,11 @@ public record Transformation(
   /** One file, unless it {@link #takesList}. */
   public InputStream read(List<String> files) throws IOException {
     if (!takesList) {
-      return Subprocess.read(on(files.get(0)));
+      return Subprocess.readWithChildren(on(files.get(0)));
     }
     Path list = Files.write(Files.createTempFile("gpext-paths", ""), files);
     try {
-      return new ProxyInputStream(Subprocess.read(on(list.toString()))) {
+      return new ProxyInputStream(Subprocess.readWithChildren(on(list.toString()))) {
         @Override
         public void close() throws IOException {
           super.close();

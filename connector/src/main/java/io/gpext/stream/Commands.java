@@ -89,7 +89,7 @@ final class Commands implements Destination {
       InputStream output =
           run.segment() == Placement.MASTER_ID
               ? DriverPipes.read(driver, spec)
-              : Subprocess.read(spec);
+              : Subprocess.readWithChildren(spec);
       return Parts.of("execute:" + launcher.command, output);
     };
   }

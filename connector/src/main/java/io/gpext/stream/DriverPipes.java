@@ -74,7 +74,7 @@ final class DriverPipes {
 
   private boolean start(String id, Subprocess.Spec spec, String execution) {
     try {
-      InputStream output = Subprocess.read(spec);
+      InputStream output = Subprocess.readWithChildren(spec);
       Watch orphaned =
           Watch.start(
               () -> !execution.isEmpty() && !Executions.isRunning(execution), () -> stop(id));

@@ -186,4 +186,11 @@ class WebTablesTest extends SparkTest {
         .contains("disk full");
     assertThat(dir.resolve("runs")).hasContent("ran\n");
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1", "master"})
+  void keepsTheRowsOfChildrenThatOutliveTheCommand(String where) {
+    String command = "(sleep 0.3; echo 2; sleep 0.3; echo 3) & echo 1";
+    assertThat(rows(output("n INT", command, "executeOn=" + where))).containsExactly("1", "2", "3");
+  }
 }
