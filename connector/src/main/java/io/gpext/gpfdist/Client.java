@@ -2,6 +2,7 @@ package io.gpext.gpfdist;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpext.spark.Watch;
 import io.gpext.error.GpextException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -130,7 +131,12 @@ public record Client(@Nullable Certificates certificates, byte[] terminator, int
     headers.put(Protocol.CSV_OPTIONS, "m0x 92q  0n0h0");
     headers.put(Protocol.RAW, "1");
     HttpURLConnection request = request(location, headers);
-    InputStream body = bodyOf(request);
+    InputStream body;
+    // The original does not answer until a pipe has a writer.
+    Watch watch = Watch.closeIfKilled(request::disconnect);
+    try (watch) {
+      body = bodyOf(request);
+    }
     if (!"1".equals(request.getHeaderField(Protocol.VERSION))) {
       body.close();
       throw new IOException(

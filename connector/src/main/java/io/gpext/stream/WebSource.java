@@ -1,5 +1,6 @@
 package io.gpext.stream;
 
+import io.gpext.spark.Watch;
 import io.gpext.error.GpextException;
 import io.gpext.gpfdist.SizedStream;
 import io.gpext.location.Compression;
@@ -40,18 +41,19 @@ final class WebSource {
   private static Parts open(ListedFile entry, int timeoutMillis) throws IOException {
     HttpURLConnection request =
         fetch(new URL(entry.uri().toASCIIString()), timeoutMillis, MOST_REDIRECTS);
-    try {
+    InputStream reply = new WebBody(request);
+    Watch watch = Watch.closeIfKilled(reply);
+    try (watch) {
       long length = request.getContentLengthLong();
-      InputStream body =
-          length < 0 ? request.getInputStream() : new SizedStream(request.getInputStream(), length);
+      InputStream body = length < 0 ? reply : new SizedStream(reply, length);
       Compression compression =
           "gzip".equalsIgnoreCase(request.getContentEncoding())
               ? Compression.GZIP
               : entry.compression();
       return Parts.of(entry.path().toString(), compression.decompress(body))
-          .closing(request::disconnect);
+          .closing(reply);
     } catch (IOException | RuntimeException e) {
-      request.disconnect();
+      reply.close();
       throw e;
     }
   }
@@ -63,7 +65,11 @@ final class WebSource {
     request.setConnectTimeout(Math.min(CONNECT_MILLIS, timeoutMillis));
     request.setReadTimeout(timeoutMillis);
     request.setRequestProperty("Accept", "*/*");
-    int status = request.getResponseCode();
+    int status;
+    Watch watch = Watch.closeIfKilled(request::disconnect);
+    try (watch) {
+      status = request.getResponseCode();
+    }
     if (status == HttpURLConnection.HTTP_OK || status == HttpURLConnection.HTTP_NO_CONTENT) {
       return request;
     }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.net.Socket;
+import java.util.stream.Stream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -192,5 +194,43 @@ class WebTablesTest extends SparkTest {
   void keepsTheRowsOfChildrenThatOutliveTheCommand(String where) {
     String command = "(sleep 0.3; echo 2; sleep 0.3; echo 3) & echo 1";
     assertThat(rows(output("n INT", command, "executeOn=" + where))).containsExactly("1", "2", "3");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "http, ''",
+    "http, HTTP/1.1 200 OK~Content-Length: 9~~1~",
+    "http, HTTP/1.1 200 OK~Transfer-Encoding: chunked~~3~1~~",
+    "gpfdist, ''"
+  })
+  void aCancelFreesATaskThatWaitsForAServer(String scheme, String start) throws Exception {
+    try (ServerSocket server = new ServerSocket(0, 9, InetAddress.getLoopbackAddress())) {
+      server.setSoTimeout(60_000);
+      Dataset<Row> stuck =
+          reader("n INT").load(scheme + "://127.0.0.1:" + server.getLocalPort() + "/a");
+      CompletableFuture<Long> query = CompletableFuture.supplyAsync(stuck::count);
+      if (scheme.equals("gpfdist")) {
+        try (Socket listing = server.accept()) {
+          listing.getOutputStream().write("HTTP/1.0 400 invalid\r\n\r\n".getBytes(UTF_8));
+          listing.getInputStream().readAllBytes();
+        }
+      }
+      try (Socket task = server.accept()) {
+        assertThat(task.getInputStream().read()).isEqualTo('G');
+        task.getOutputStream().write(start.replace("~", "\r\n").getBytes(UTF_8));
+        Thread.sleep(300);
+        assertThat(hasRunningTask()).isTrue();
+        spark.sparkContext().cancelAllJobs();
+
+        assertThatThrownBy(query::join).hasMessageContaining("cancelled");
+        eventually(() -> !hasRunningTask());
+      }
+    }
+  }
+
+  private static boolean hasRunningTask() {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Stream::of)
+        .anyMatch(frame -> frame.getClassName().equals("org.apache.spark.scheduler.Task"));
   }
 }
