@@ -110,12 +110,20 @@ final class GpfdistSource {
       throws IOException {
     Map<WriteSession, StagedRows> sessions = new LinkedHashMap<>();
     for (int i = 0; i < shares.size(); i++) {
-      sessions.put(new WriteSession(client, targets.get(i)), shares.get(i));
+      StagedRows share = shares.get(i);
+      boolean hasHeader = share.header().length > 0 && hasContent(client, targets.get(i));
+      sessions.put(
+          new WriteSession(client, targets.get(i)), hasHeader ? share.withoutHeader() : share);
     }
     Parallel.forEach(
         List.copyOf(sessions.entrySet()),
         entry -> entry.getValue().forEachChunk(entry.getKey()::send));
     Parallel.forEach(List.copyOf(sessions.keySet()), WriteSession::finish);
+  }
+
+  /** Only gpext's own server tells. */
+  private static boolean hasContent(Client client, URI target) {
+    return client.list(target).orElse(List.of()).stream().anyMatch(file -> file.length() > 0);
   }
 
   private Client client(List<String> locations) {

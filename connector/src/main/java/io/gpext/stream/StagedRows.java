@@ -33,6 +33,10 @@ record StagedRows(Storage storage, List<URI> files, byte[] header) implements Se
         .toList();
   }
 
+  StagedRows withoutHeader() {
+    return new StagedRows(storage, files, new byte[0]);
+  }
+
   void forEachChunk(Taker taker) throws IOException {
     if (header.length > 0) {
       taker.take(header);

@@ -217,4 +217,14 @@ class GpfdistTest extends SparkTest {
           .contains("Cannot read");
     }
   }
+
+  @Test
+  void aSecondWriteAddsNoSecondHeader() throws IOException {
+    try (FileServer server = Command.serve(dir, "--writable")) {
+      for (int i = 0; i < 2; i++) {
+        writer(spark.range(1).toDF(), "header=true").mode("append").save(server.location("a.csv"));
+      }
+      assertThat(dir.resolve("a.csv")).hasContent("id\n0\n0\n");
+    }
+  }
 }
