@@ -2,8 +2,8 @@ package io.gpext.gpfdist;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.gpext.spark.Watch;
 import io.gpext.error.GpextException;
+import io.gpext.spark.Watch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;

@@ -21,7 +21,8 @@ public final class Blocks implements Closeable {
    * @param isAssumed whether the reader named no terminator, and will go by the first line's
    * @param size the most bytes of a block, and so of a record
    */
-  public record Rules(int quote, int escape, byte[] terminator, boolean isAssumed, boolean dropsHeader, int size) {}
+  public record Rules(
+      int quote, int escape, byte[] terminator, boolean isAssumed, boolean dropsHeader, int size) {}
 
   /**
    * Part of an array that the next block overwrites.
@@ -89,7 +90,9 @@ public final class Blocks implements Closeable {
     }
   }
 
-  /** Returns where a block of so many bytes would end, which is the limit only at the file's end. */
+  /**
+   * Returns where a block of so many bytes would end, which is the limit only at the file's end.
+   */
   private int fill(int reach) throws IOException {
     while (window.limit - window.position <= reach && !window.atEnd) {
       window.fill();

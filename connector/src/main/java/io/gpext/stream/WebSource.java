@@ -1,11 +1,11 @@
 package io.gpext.stream;
 
-import io.gpext.spark.Watch;
 import io.gpext.error.GpextException;
 import io.gpext.gpfdist.SizedStream;
 import io.gpext.location.Compression;
 import io.gpext.location.FileFinder.Found;
 import io.gpext.location.ListedFile;
+import io.gpext.spark.Watch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -50,8 +50,7 @@ final class WebSource {
           "gzip".equalsIgnoreCase(request.getContentEncoding())
               ? Compression.GZIP
               : entry.compression();
-      return Parts.of(entry.path().toString(), compression.decompress(body))
-          .closing(reply);
+      return Parts.of(entry.path().toString(), compression.decompress(body)).closing(reply);
     } catch (IOException | RuntimeException e) {
       reply.close();
       throw e;

@@ -63,7 +63,8 @@ record Request(
 
   Blocks.Rules rules(int blockSize) throws Refusal {
     if (exchange.header(Protocol.RAW).isPresent()) {
-      return new Blocks.Rules(Syntax.OFF, Syntax.OFF, new byte[0], false, false, 4 * Protocol.BLOCK_SIZE);
+      return new Blocks.Rules(
+          Syntax.OFF, Syntax.OFF, new byte[0], false, false, 4 * Protocol.BLOCK_SIZE);
     }
     Matcher options =
         CSV_OPTIONS.matcher(exchange.header(Protocol.CSV_OPTIONS).orElse("m0x92q0n0h0"));
