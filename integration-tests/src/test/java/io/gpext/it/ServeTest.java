@@ -312,4 +312,19 @@ class ServeTest extends SparkTest {
     }
     eventually(() -> !isRunning("86398.5"));
   }
+
+  @Test
+  void segmentsThatArriveTogetherShareAPipe() throws Exception {
+    shell("mkfifo pipe; touch e").waitFor();
+    server = Command.serve(dir);
+    List<Socket> readers = new ArrayList<>();
+    for (int i = 0; i < 24; i++) {
+      // So many paths keep the others checking while the first opens the pipe.
+      readers.add(open("GET /pipe" + "%20e".repeat(2000), ""));
+    }
+    for (Socket reader : readers) {
+      assertThat(reader.getInputStream().readNBytes(12)).asString(UTF_8).isEqualTo("HTTP/1.0 200");
+    }
+    IOUtils.close(readers.toArray(Socket[]::new));
+  }
 }

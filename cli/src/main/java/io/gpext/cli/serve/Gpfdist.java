@@ -152,9 +152,17 @@ final class Gpfdist implements HttpServer.Handler, Closeable {
       if (sessions.size() >= MOST_SESSIONS) {
         throw new Refusal(503, "too many sessions");
       }
-      Session started = starter.start();
-      session = key.isEmpty() ? started : sessions.computeIfAbsent(key, any -> started);
-      startedSessions.addAndGet(session == started ? 1 : 0);
+      try {
+        Session started = starter.start();
+        session = key.isEmpty() ? started : sessions.computeIfAbsent(key, any -> started);
+        startedSessions.addAndGet(session == started ? 1 : 0);
+      } catch (Refusal refusal) {
+        // A pipe may be busy with this very session, which a peer has started meanwhile.
+        session = sessions.get(key);
+        if (session == null) {
+          throw refusal;
+        }
+      }
     }
     if (!kind.isInstance(session)) {
       throw new Refusal(400, "can't write to and read from the same gpfdist server simultaneously");
