@@ -18,7 +18,10 @@
     </module>
     <module name="LocalVariableName"/>
     <module name="MemberName"/>
-    <module name="MethodName"/>
+    <module name="MethodName">
+      <!-- Scala gives some methods of its traits such names. -->
+      <property name="format" value="^[a-z][a-zA-Z0-9]*$|\$_setter_\$"/>
+    </module>
     <module name="ModifierOrder"/>
     <module name="NeedBraces"/>
     <module name="OneTopLevelClass"/>

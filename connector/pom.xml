@@ -12,6 +12,10 @@
   <artifactId>gpext-connector</artifactId>
   <description>The jar that Spark users add.</description>
 
+  <properties>
+    <antlr.version>4.13.2</antlr.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -43,6 +47,13 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <!-- Spark 3.5 and 4 ship runtimes that cannot run each other's parsers. -->
+      <groupId>org.antlr</groupId>
+      <artifactId>antlr4-runtime</artifactId>
+      <version>${antlr.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -53,6 +64,22 @@
   <build>
     <finalName>gpext-${spark.line}</finalName>
     <plugins>
+      <plugin>
+        <groupId>org.antlr</groupId>
+        <artifactId>antlr4-maven-plugin</artifactId>
+        <version>${antlr.version}</version>
+        <configuration>
+          <listener>false</listener>
+          <treatWarningsAsErrors>true</treatWarningsAsErrors>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>antlr4</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
@@ -99,6 +126,10 @@
                 <relocation>
                   <pattern>org.yaml.snakeyaml</pattern>
                   <shadedPattern>io.gpext.shaded.yaml</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.antlr.v4</pattern>
+                  <shadedPattern>io.gpext.shaded.antlr</shadedPattern>
                 </relocation>
               </relocations>
               <transformers>

@@ -29,6 +29,9 @@ class ArchitectureTest {
           "io.gpext.infer",
           "io.gpext.jdbc",
           "io.gpext.source",
+          "io.gpext.load",
+          "io.gpext.sql.grammar",
+          "io.gpext.sql",
           "io.gpext");
 
   private static final ImportOption MAIN_CODE = location -> !location.contains("test-classes");

@@ -3,6 +3,7 @@ package io.gpext.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpext.cli.serve.ServeCommand;
+import io.gpext.spark.Failures;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

@@ -1,6 +1,7 @@
 package io.gpext.cli;
 
 import io.gpext.Gpext;
+import io.gpext.GpextExtensions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,7 +12,7 @@ import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine.Option;
 
 /** The options of every command that runs Spark. */
-final class SparkOptions {
+public final class SparkOptions {
   @Option(
       names = "--master",
       paramLabel = "URL",
@@ -24,20 +25,25 @@ final class SparkOptions {
   @Option(names = "--verbose", description = "Shows Spark's log.")
   private boolean verbose;
 
-  /** Tables last as long as the process, so their default directory is a temporary one. */
-  SparkSession start() throws IOException {
-    if (verbose) {
-      System.setProperty("gpext.logLevel", "info");
-    }
+  /** For a command that keeps no tables. */
+  public SparkSession start() throws IOException {
     Path warehouse = Files.createTempDirectory("gpext-warehouse");
     Runtime.getRuntime()
         .addShutdownHook(new Thread(() -> FileUtil.fullyDelete(warehouse.toFile())));
+    return start(Map.of("spark.sql.warehouse.dir", warehouse.toString()));
+  }
+
+  SparkSession start(Map<String, String> defaults) {
+    if (verbose) {
+      System.setProperty("gpext.logLevel", "info");
+    }
     SparkSession.Builder builder =
         SparkSession.builder()
             .appName("gpext")
             .master(master)
             .config("spark.ui.enabled", false)
-            .config("spark.sql.warehouse.dir", warehouse.toString());
+            .withExtensions(new GpextExtensions());
+    defaults.forEach(builder::config);
     if (master.matches("local(\\[.*])?")) {
       builder.config("spark.driver.host", "127.0.0.1").config("spark.sql.shuffle.partitions", 16);
     } else {

@@ -1,8 +1,11 @@
 package io.gpext.export;
 
 import io.gpext.error.GpextException;
+import io.gpext.error.UnknownOutcomeException;
 import io.gpext.export.Replacement.Kind;
 import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +29,10 @@ import org.slf4j.LoggerFactory;
 public final class ExportJob implements BatchWrite {
   private static final Logger LOG = LoggerFactory.getLogger(ExportJob.class);
 
+  /** The files of one task, whose names start with {@code stem}. */
+  public record Written(String stem, int files, long rows, long bytes) implements Serializable {}
+
+  private final List<Written> written = new ArrayList<>();
   private final Export export;
   private final Replacement replacement;
   private final Path target;
@@ -97,6 +104,10 @@ public final class ExportJob implements BatchWrite {
         Arrays.stream(messages)
             .flatMap(message -> ((TaskWriter.Staged) message).files().stream())
             .toList();
+    Arrays.stream(messages)
+        .map(message -> ((TaskWriter.Staged) message).written())
+        .filter(task -> task.files() > 0)
+        .forEach(written::add);
     Tenancy held = Objects.requireNonNull(tenancy);
     try {
       Staging staging = export.staging(job);
@@ -119,6 +130,11 @@ public final class ExportJob implements BatchWrite {
     if (held != null) {
       leave(held, List.of());
     }
+  }
+
+  /** Of a job that has committed. */
+  public List<Written> written() {
+    return written;
   }
 
   private boolean allows(List<String> existing) {
@@ -153,11 +169,17 @@ public final class ExportJob implements BatchWrite {
         export.partitioner().partitionColumns().stream()
             .allMatch(name -> export.partitioner().columns().apply(name).nullable());
     boolean wouldBeEmpty =
-        staged.isEmpty() && hasPlaceForNone && kept.stream().noneMatch(this::isData);
-    List<StagedFile> files =
-        wouldBeEmpty
-            ? new TaskWriter(export, staging, 0, -1).writeEmptyFile(emptyDirectory())
-            : staged;
+        staged.isEmpty()
+            && hasPlaceForNone
+            && (export.names().style() == FileNames.Style.DORIS
+                || kept.stream().noneMatch(this::isData));
+    List<StagedFile> files = staged;
+    if (wouldBeEmpty) {
+      TaskWriter.Staged empty =
+          new TaskWriter(export, staging, 0, -1).writeEmptyFile(emptyDirectory());
+      written.add(empty.written());
+      files = empty.files();
+    }
     Set<String> taken = new HashSet<>(kept);
     for (StagedFile file : files) {
       Optional<String> link = file.parents().filter(kept::contains).findFirst();
@@ -211,7 +233,7 @@ public final class ExportJob implements BatchWrite {
       }
     } catch (IOException | RuntimeException e) {
       held.abandon();
-      throw new GpextException(
+      throw new UnknownOutcomeException(
           String.format(
               "Publishing to %1$s stopped midway: %2$s. Nothing is lost. The next write there will"
                   + " finish or undo it, and so will: gpext recover %1$s",

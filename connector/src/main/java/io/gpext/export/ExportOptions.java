@@ -16,6 +16,8 @@ public final class ExportOptions {
           .where(
               "a name without / or : that does not start with . or _",
               name -> name.matches("[^._/:\\p{Cntrl}][^/:\\p{Cntrl}]*"));
+  static final Option<FileNames.Style> FILE_NAME_STYLE =
+      Option.choice("fileNameStyle", FileNames.Style.class);
   public static final Option<Long> MAX_FILE_SIZE = Option.size("maxFileSize");
   public static final Option<Boolean> SINGLE_FILE = Option.flag("singleFile");
   static final Option<String> SUCCESS_FILE_NAME =
@@ -30,6 +32,7 @@ public final class ExportOptions {
   public static final List<Option<?>> ALL =
       List.of(
           FILE_NAME,
+          FILE_NAME_STYLE,
           MAX_FILE_SIZE,
           SINGLE_FILE,
           SUCCESS_FILE_NAME,

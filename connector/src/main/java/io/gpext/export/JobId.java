@@ -20,7 +20,7 @@ import org.apache.hadoop.fs.Path;
  * @param unique sorts by time
  * @param machine equal only where process ids mean the same
  */
-record JobId(String unique, String machine, long process) implements Serializable {
+public record JobId(String unique, String machine, long process) implements Serializable {
   private static final Pattern TRACE =
       Pattern.compile(
           JobTraces.PREFIX
@@ -30,7 +30,7 @@ record JobId(String unique, String machine, long process) implements Serializabl
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final String THIS_MACHINE = identifyMachine();
 
-  static JobId next() {
+  public static JobId next() {
     long sevenDigits =
         RANDOM.nextLong(Long.parseLong("1000000", 36), Long.parseLong("zzzzzzz", 36));
     String unique =
@@ -54,7 +54,7 @@ record JobId(String unique, String machine, long process) implements Serializabl
     return JobTraces.PREFIX + unique + "-" + machine + "-" + process;
   }
 
-  boolean isProcessKnownGone() {
+  public boolean isProcessKnownGone() {
     return machine.equals(THIS_MACHINE) && ProcessHandle.of(process).isEmpty();
   }
 

@@ -52,7 +52,7 @@ final class TaskWriter implements DataWriter<InternalRow> {
     }
   }
 
-  record Staged(List<StagedFile> files) implements WriterCommitMessage {}
+  record Staged(List<StagedFile> files, ExportJob.Written written) implements WriterCommitMessage {}
 
   TaskWriter(Export export, Staging staging, int task, long attempt) {
     this.export = export;
@@ -85,11 +85,17 @@ final class TaskWriter implements DataWriter<InternalRow> {
   }
 
   /** Stages a file that has no rows. */
-  List<StagedFile> writeEmptyFile(String inDirectory) throws IOException {
+  Staged writeEmptyFile(String inDirectory) throws IOException {
     directory = inDirectory;
     startFile();
     finishFile();
-    return staged;
+    return staged();
+  }
+
+  private Staged staged() {
+    return new Staged(
+        staged,
+        new ExportJob.Written(export.names().stem(staging.job, task), staged.size(), rows, bytes));
   }
 
   @Override
@@ -99,7 +105,7 @@ final class TaskWriter implements DataWriter<InternalRow> {
       throw new IOException("The job has ended, so nobody would clear up after this task");
     }
     Tasks.addOutput(rows, bytes);
-    return new Staged(staged);
+    return staged();
   }
 
   @Override

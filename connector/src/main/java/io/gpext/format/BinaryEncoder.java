@@ -1,17 +1,21 @@
 package io.gpext.format;
 
 import io.gpext.spark.SparkFormat;
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
+import org.jspecify.annotations.Nullable;
 
 /** Writes with one of Spark's formats, and ends a file when another block would not fit. */
-record BinaryEncoder(SparkFormat.Writer writer, long maxFileSize) implements Encoder {
+record BinaryEncoder(SparkFormat.Writer writer, long maxFileSize, @Nullable String givenExtension)
+    implements Encoder {
   @Override
   public String extension() {
-    return writer.extension();
+    return givenExtension == null ? writer.extension() : givenExtension;
   }
 
   @Override

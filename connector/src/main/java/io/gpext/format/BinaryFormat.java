@@ -77,7 +77,13 @@ public final class BinaryFormat {
     settings.putAll(storage.ownSettings());
     settings.putAll(passedOn());
     options.find(WriteOptions.COMPRESSION).ifPresent(c -> settings.put("compression", codec(c)));
-    return new BinaryEncoder(implementation.writer(settings, columns), maxFileSize);
+    return new BinaryEncoder(
+        implementation.writer(settings, columns),
+        maxFileSize,
+        options
+            .find(WriteOptions.EXTENSION)
+            .map(name -> name.isEmpty() ? "" : "." + name)
+            .orElse(null));
   }
 
   private Map<String, String> readSettings(List<FileStatus> files) {

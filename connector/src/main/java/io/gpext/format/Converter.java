@@ -4,7 +4,6 @@ import io.gpext.record.Records;
 import io.gpext.spark.SparkTypes;
 import io.gpext.value.BadValue;
 import io.gpext.value.Column;
-import io.gpext.value.Parsers;
 import io.gpext.value.ValueParser;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,11 +43,7 @@ public final class Converter {
     for (int field = 0; field < columnsOfFields.size(); field++) {
       if (columnsOfFields.get(field) != HeaderMatch.UNUSED) {
         TextReading.Field spec = reading.fields.get(columnsOfFields.get(field));
-        addSlot(
-            field,
-            spec.column(),
-            Parsers.of(SparkTypes.declaredType(spec.column()), spec.spelling()),
-            spec.nullWords());
+        addSlot(field, spec.column(), spec.parser(), spec.nullWords());
         neverNull.set(field, spec.neverNull());
       }
     }
@@ -106,6 +101,18 @@ public final class Converter {
       slot.column().convert(this::addFault);
     }
     return !faulty && !records.hasFlaws();
+  }
+
+  /** The record that a row was before {@link #keepGoodRows} moved it. */
+  int recordOf(int row) {
+    if (!faulty && !records.hasFlaws()) {
+      return row;
+    }
+    return IntStream.range(0, faults.length)
+        .filter(record -> !isBad(record))
+        .skip(row)
+        .findFirst()
+        .orElseThrow();
   }
 
   public boolean isBad(int record) {

@@ -104,7 +104,8 @@ final class FieldGuard {
       out.moveTail(start, value);
       putEscaped(out, isFirst);
     } else {
-      requireHarmless(out, start, misleads && start < end);
+      requireHarmless(
+          out, start, misleads && (start < end || (onlyColumn && syntax.skipsBlankLines())));
     }
   }
 
@@ -178,7 +179,8 @@ final class FieldGuard {
             || Bytes.indexOf(out.bytes(), start, end, '\r') >= 0;
     if (breaks || endsEarly(out, start, syntax.delimiter()) || endsEarly(out, start, terminator)) {
       throw new BadValue(
-          "holds the delimiter or a line break, which needs quote or escape to be on");
+          "holds the delimiter or a line break, which needs quote (in Doris, enclose) or escape to"
+              + " be on");
     } else if (misleads) {
       throw new BadValue("would read back as NULL or be skipped, unless quote or escape is on");
     }

@@ -82,7 +82,8 @@ public final class RowPrinter {
       printLabels(StructField::name, out);
     }
     if (layout.headerRecords() > 1) {
-      printLabels(column -> SparkTypes.declaredType(column).sql(), out);
+      printLabels(
+          column -> writing.spelling().dialect().spell(SparkTypes.declaredType(column)), out);
     }
   }
 

@@ -23,6 +23,7 @@ import io.gpext.error.Messages;
 import io.gpext.option.Option;
 import io.gpext.option.Options;
 import io.gpext.record.Syntax;
+import io.gpext.value.Dialect;
 import java.util.List;
 
 /**
@@ -73,7 +74,7 @@ record SyntaxOptions(String delimiter, String quote, String escape, String nullV
 
   private static SyntaxOptions csv(Options options, Dialect dialect) {
     // Spark's users turn a character off by setting it to NUL.
-    String quote = options.get(QUOTE, "\"").replace("\0", "");
+    String quote = options.get(QUOTE, dialect.isRaw() ? "" : "\"").replace("\0", "");
     String escape = options.get(ESCAPE, dialect == Dialect.SPARK ? "\\" : quote).replace("\0", "");
     if (TextOptions.isOff(escape)) {
       throw new GpextException(
@@ -81,7 +82,10 @@ record SyntaxOptions(String delimiter, String quote, String escape, String nullV
               + " the empty string.");
     }
     return new SyntaxOptions(
-        delimiter(options, ","), quote, quote.isEmpty() ? "" : escape, options.get(NULL_VALUE, ""));
+        delimiter(options, dialect.delimiter()),
+        quote,
+        quote.isEmpty() ? "" : escape,
+        options.get(NULL_VALUE, dialect.isRaw() ? "\\N" : ""));
   }
 
   private static SyntaxOptions text(Options options) {

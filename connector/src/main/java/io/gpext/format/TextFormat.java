@@ -31,16 +31,18 @@ import io.gpext.option.Options;
 import io.gpext.record.Layout;
 import io.gpext.spark.SessionSettings;
 import io.gpext.spark.SparkTypes;
+import io.gpext.value.Dialect;
 import io.gpext.value.NumberStyle;
 import io.gpext.value.Parsers;
 import io.gpext.value.Spelling;
+import io.gpext.value.TextRule;
 import io.gpext.value.ValueParser;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +73,10 @@ public final class TextFormat {
   TextFormat(Format format, Options options, ZoneId zone, Map<String, String> defaults) {
     this.options = options;
     this.format = format;
-    dialect = options.get(DIALECT, Dialect.defaultFor(format));
+    dialect =
+        options.get(
+            DIALECT,
+            format == Format.CSV || format == Format.CUSTOM ? Dialect.STANDARD : Dialect.GREENPLUM);
     custom = CustomFormat.of(format, options);
     if (custom != null) {
       List.of(
@@ -101,18 +106,38 @@ public final class TextFormat {
       throw new GpextException("This headerMatch needs a delimited file and header set to true.");
     }
     List<String> neverNull = columnsNamedBy(FORCE_NOT_NULL, columns);
-    Set<String> exact = Set.copyOf(columnsNamedBy(TextOptions.EXACT_COLUMNS, columns));
+    Map<String, Spelling.Fidelity> fidelities = new HashMap<>();
+    columnsNamedBy(TextOptions.UNROUNDED_COLUMNS, columns)
+        .forEach(name -> fidelities.put(name, Spelling.Fidelity.KEEPS_DIGITS));
+    columnsNamedBy(TextOptions.EXACT_COLUMNS, columns)
+        .forEach(name -> fidelities.put(name, Spelling.Fidelity.KEEPS_ALL));
+    Map<String, TextRule> rules = textRules(columns);
     List<TextReading.Field> fields = new ArrayList<>();
     for (StructField column : columns.fields()) {
       boolean forced = neverNull.contains(column.name());
       fields.add(
           new TextReading.Field(
               column,
-              exact.contains(column.name()) ? spelling.keepingAll() : spelling,
+              spelling.with(fidelities.getOrDefault(column.name(), Spelling.Fidelity.ROUNDS)),
+              rules.get(column.name()),
               forced,
               forced ? NullWords.NONE : nullWords(column)));
     }
     return new TextReading(layout(columns.size()), spelling, headerMatch(), fields, custom);
+  }
+
+  private Map<String, TextRule> textRules(StructType columns) {
+    Map<String, TextRule> rules = new HashMap<>();
+    TextOptions.CHECKED_COLUMNS.forEach(
+        (rule, option) -> {
+          for (String name : columnsNamedBy(option, columns)) {
+            if (!(columns.apply(name).dataType() instanceof StringType)) {
+              options.refuse(option, "takes only columns of the type STRING, unlike " + name);
+            }
+            rules.put(name, rule);
+          }
+        });
+    return rules;
   }
 
   /** How to write files that hold these columns. */
@@ -138,7 +163,7 @@ public final class TextFormat {
             options.get(TextOptions.TRIM_TRAILING, sparks),
             options.get(WriteOptions.BOM, false),
             compression,
-            "." + extension + compression.extension(),
+            (extension.isEmpty() ? "" : "." + extension) + compression.extension(),
             maxFileSize);
     // Refuses a type that has no text form before any task starts.
     writing.start();
@@ -199,7 +224,7 @@ public final class TextFormat {
     if (dialect == Dialect.SPARK) {
       words.add(syntax.nullValue());
     }
-    if (!further.isEmpty() || (dialect == Dialect.STANDARD && !isText)) {
+    if (!further.isEmpty() || (!isText && (dialect == Dialect.STANDARD || dialect.isRaw()))) {
       words.add("");
     }
     return new NullWords(words, !further.isEmpty());
@@ -220,8 +245,7 @@ public final class TextFormat {
     options.find(NEGATIVE_INF).ifPresent(word -> floatWords.put(word, Double.NEGATIVE_INFINITY));
     String timestampFormat = options.find(TIMESTAMP_FORMAT).orElse(null);
     return new Spelling(
-        dialect == Dialect.SPARK,
-        dialect == Dialect.GREENPLUM,
+        dialect,
         Spelling.Fidelity.ROUNDS,
         options.find(DATE_ORDER).or(() -> defaults.find(DATE_ORDER)).orElse(null),
         options.find(DATE_FORMAT).orElse(null),

@@ -9,13 +9,17 @@ import io.gpext.record.Syntax;
 import io.gpext.spark.SessionSettings;
 import io.gpext.spark.SparkText;
 import io.gpext.value.DateOrder;
+import io.gpext.value.Dialect;
+import io.gpext.value.TextRule;
 import java.nio.charset.Charset;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
 
 /** The options of TEXT, CSV and fixed-width files. */
@@ -95,6 +99,15 @@ public final class TextOptions {
           .where("a symbol such as $ or EUR", text -> text.matches("[^\\d\\s+-]{0,8}"));
   public static final Option<List<String>> NULL_WORDS = Option.list("nullWords");
   public static final Option<List<String>> EXACT_COLUMNS = Option.list("exactColumns");
+  static final Option<List<String>> UNROUNDED_COLUMNS = Option.list("unroundedColumns");
+  static final Map<TextRule, Option<List<String>>> CHECKED_COLUMNS =
+      Map.of(
+          TextRule.JSON,
+          Option.list("jsonColumns"),
+          TextRule.XML,
+          Option.list("xmlColumns"),
+          TextRule.UUID,
+          Option.list("uuidColumns"));
   public static final Option<StructType> CUSTOM_SCHEMA = Option.columns("customSchema");
   public static final Option<Boolean> PREFER_TIMESTAMP_NTZ = Option.flag("preferTimestampNTZ");
   static final Option<String> NAN_VALUE = Option.text("nanValue");
@@ -102,46 +115,50 @@ public final class TextOptions {
   static final Option<String> NEGATIVE_INF = Option.text("negativeInf");
 
   public static final List<Option<?>> ALL =
-      List.of(
-          CustomFormat.FORMATTER,
-          DIALECT,
-          DELIMITER,
-          NULL_VALUE,
-          QUOTE,
-          ESCAPE,
-          HEADER,
-          HEADER_MATCH,
-          NEWLINE,
-          ENCODING,
-          FILL_MISSING_FIELDS,
-          FORCE_NOT_NULL,
-          FORCE_QUOTE,
-          WIDTHS,
-          PRESERVE_BLANKS,
-          SKIP_LINES,
-          SKIP_FOOTER_LINES,
-          SKIP_BLANK_LINES,
-          SKIP_EMPTY_ROWS,
-          TRAILING_DELIMITERS,
-          COMMENT,
-          MAX_RECORD_SIZE,
-          TRIM_LEADING,
-          TRIM_TRAILING,
-          DATE_ORDER,
-          DATE_FORMAT,
-          TIMESTAMP_FORMAT,
-          TIMESTAMP_NTZ_FORMAT,
-          TIME_ZONE,
-          DECIMAL_SEPARATOR,
-          THOUSANDS_SEPARATOR,
-          CURRENCY,
-          NULL_WORDS,
-          EXACT_COLUMNS,
-          CUSTOM_SCHEMA,
-          PREFER_TIMESTAMP_NTZ,
-          NAN_VALUE,
-          POSITIVE_INF,
-          NEGATIVE_INF);
+      Stream.concat(
+              CHECKED_COLUMNS.values().stream(),
+              Stream.<Option<?>>of(
+                  UNROUNDED_COLUMNS,
+                  CustomFormat.FORMATTER,
+                  DIALECT,
+                  DELIMITER,
+                  NULL_VALUE,
+                  QUOTE,
+                  ESCAPE,
+                  HEADER,
+                  HEADER_MATCH,
+                  NEWLINE,
+                  ENCODING,
+                  FILL_MISSING_FIELDS,
+                  FORCE_NOT_NULL,
+                  FORCE_QUOTE,
+                  WIDTHS,
+                  PRESERVE_BLANKS,
+                  SKIP_LINES,
+                  SKIP_FOOTER_LINES,
+                  SKIP_BLANK_LINES,
+                  SKIP_EMPTY_ROWS,
+                  TRAILING_DELIMITERS,
+                  COMMENT,
+                  MAX_RECORD_SIZE,
+                  TRIM_LEADING,
+                  TRIM_TRAILING,
+                  DATE_ORDER,
+                  DATE_FORMAT,
+                  TIMESTAMP_FORMAT,
+                  TIMESTAMP_NTZ_FORMAT,
+                  TIME_ZONE,
+                  DECIMAL_SEPARATOR,
+                  THOUSANDS_SEPARATOR,
+                  CURRENCY,
+                  NULL_WORDS,
+                  EXACT_COLUMNS,
+                  CUSTOM_SCHEMA,
+                  PREFER_TIMESTAMP_NTZ,
+                  NAN_VALUE,
+                  POSITIVE_INF,
+                  NEGATIVE_INF))
+          .toList();
 
   private TextOptions() {}
 

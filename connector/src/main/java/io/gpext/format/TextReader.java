@@ -13,6 +13,7 @@ import io.gpext.reject.TaskRejects;
 import io.gpext.spark.Tasks;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
@@ -157,6 +158,23 @@ final class TextReader implements BatchReader {
           }
         }
       }
+    }
+
+    @Override
+    public Optional<BadRow> asWritten(int row, @Nullable String column, String fault) {
+      int record = converter.recordOf(row);
+      long line = records.lineOf(record);
+      String raw = Bytes.string(records.text(), records.startOf(record), records.endOf(record));
+      return Optional.of(
+          new BadRow(
+              file.name(),
+              () -> linesBefore.getAsLong() + line,
+              reader.offsetOf(records, record),
+              column,
+              fault,
+              raw,
+              null,
+              () -> ""));
     }
 
     private BadRow badRow(int record) {

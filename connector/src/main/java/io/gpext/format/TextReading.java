@@ -2,7 +2,11 @@ package io.gpext.format;
 
 import io.gpext.record.Layout;
 import io.gpext.reject.TaskRejects;
+import io.gpext.spark.SparkTypes;
+import io.gpext.value.Parsers;
 import io.gpext.value.Spelling;
+import io.gpext.value.TextRule;
+import io.gpext.value.ValueParser;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.types.StructField;
@@ -15,8 +19,17 @@ public final class TextReading implements Serializable {
    *
    * @param neverNull whether the null marker is read as text
    */
-  record Field(StructField column, Spelling spelling, boolean neverNull, NullWords nullWords)
-      implements Serializable {}
+  record Field(
+      StructField column,
+      Spelling spelling,
+      @Nullable TextRule rule,
+      boolean neverNull,
+      NullWords nullWords)
+      implements Serializable {
+    ValueParser parser() {
+      return rule == null ? Parsers.of(SparkTypes.declaredType(column), spelling) : rule.parser();
+    }
+  }
 
   final Layout layout;
   final Spelling spelling;

@@ -20,7 +20,7 @@ public final class WriteOptions {
           .where(
               "letters or digits, such as tsv, that name no compression",
               text ->
-                  text.matches("\\p{Alnum}+") && Compression.of("." + text) == Compression.NONE);
+                  text.matches("\\p{Alnum}*") && Compression.of("." + text) == Compression.NONE);
 
   public static final List<Option<?>> ALL = List.of(COMPRESSION, BOM, QUOTE_ALL, EXTENSION);
 

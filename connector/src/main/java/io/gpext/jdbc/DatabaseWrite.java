@@ -1,10 +1,12 @@
 package io.gpext.jdbc;
 
 import io.gpext.error.GpextException;
+import io.gpext.error.UnknownOutcomeException;
 import io.gpext.jdbc.Link.Described;
 import io.gpext.option.Options;
 import io.gpext.spark.Executions;
 import io.gpext.spark.SparkTypes;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +38,12 @@ import org.slf4j.LoggerFactory;
 public final class DatabaseWrite implements Write, BatchWrite {
   private static final int DEFAULT_BATCH_SIZE = 1000;
 
+  /** Moves the rows of a staging table that has the DataFrame's own columns. It must not commit. */
+  @FunctionalInterface
+  public interface Publisher {
+    void publish(Connection connection, String staging) throws SQLException;
+  }
+
   private final Database database;
   private final Dialect dialect;
   private final Options options;
@@ -52,6 +60,7 @@ public final class DatabaseWrite implements Write, BatchWrite {
 
   private boolean renames;
   private @Nullable Publishing publishing;
+  private @Nullable Publisher custom;
 
   public DatabaseWrite(Database database, Options options, StructType input, SaveMode mode) {
     this.database = database;
@@ -67,6 +76,10 @@ public final class DatabaseWrite implements Write, BatchWrite {
     if (mode == SaveMode.Overwrite) {
       options.refuse(JdbcOptions.UPSERT_KEYS, "goes with the save mode append");
     }
+    if (mode != SaveMode.Append || !exists) {
+      options.refuse(
+          JdbcOptions.DELETE_KEYS, "needs the save mode append, and a table that exists");
+    }
     if (!options.has(JdbcOptions.UPSERT_KEYS)) {
       options.refuse(JdbcOptions.UPSERT_WHERE, "needs upsertKeys");
     }
@@ -74,6 +87,11 @@ public final class DatabaseWrite implements Write, BatchWrite {
       throw new GpextException(
           "The table " + target + " already exists. Set the save mode to overwrite or append.");
     }
+  }
+
+  public DatabaseWrite publishingWith(Publisher publisher) {
+    custom = publisher;
+    return this;
   }
 
   public boolean isWanted() {
@@ -105,15 +123,21 @@ public final class DatabaseWrite implements Write, BatchWrite {
         exists && mode == SaveMode.Overwrite && !options.get(JdbcOptions.TRUNCATE, true);
     boolean hasHooks = options.has(JdbcOptions.PRE_SQL) || options.has(JdbcOptions.POST_SQL);
     boolean canRename =
-        !dialect.swap(staging, target, exists).isEmpty()
+        custom == null
+            && !dialect.swap(staging, target, exists).isEmpty()
             && (dialect.hasTransactionalDdl() || !hasHooks);
     renames = (recreates || !exists) && canRename && !options.has(JdbcOptions.UPSERT_KEYS);
     if (recreates && (!renames || !relation.where().isEmpty())) {
       throw new GpextException(
           "With these options the table cannot be replaced in one step. Leave truncate at true.");
     }
-    TableName model = renames ? staging : target;
-    if (renames || !exists) {
+    TableName model = renames || custom != null ? staging : target;
+    if (custom != null) {
+      create(
+          link,
+          staging,
+          dialect.createScratch(link, staging.toString(), "(" + definitions() + ")"));
+    } else if (renames || !exists) {
       create(
           link,
           model,
@@ -127,7 +151,7 @@ public final class DatabaseWrite implements Write, BatchWrite {
     dialect.requireTransactional(link, model.toString());
     List<Fit> fits = new ArrayList<>();
     Load load = match(link, dialect.describe(link, model.toString()), fits);
-    if (!renames) {
+    if (model.equals(target)) {
       create(
           link,
           staging,
@@ -143,7 +167,13 @@ public final class DatabaseWrite implements Write, BatchWrite {
     create(
         link, claims, dialect.createScratch(link, claims.toString(), "(task INTEGER PRIMARY KEY)"));
     List<String> keys =
-        SparkTypes.resolve(input, options.get(JdbcOptions.UPSERT_KEYS, List.of()), "upsertKeys")
+        SparkTypes.resolve(
+                input,
+                options
+                    .find(JdbcOptions.DELETE_KEYS)
+                    .or(() -> options.find(JdbcOptions.UPSERT_KEYS))
+                    .orElse(List.of()),
+                "A list of keys")
             .stream()
             .map(key -> load.columns().get(input.fieldIndex(key)))
             .toList();
@@ -228,16 +258,19 @@ public final class DatabaseWrite implements Write, BatchWrite {
       made.remove(renames ? staging : target);
     } catch (SQLException e) {
       boolean unknown = String.valueOf(e.getSQLState()).startsWith("08");
-      if (unknown) {
-        made.remove(target);
+      if (!unknown) {
+        throw database.failure("Cannot publish to " + target + ", which is unchanged", e);
       }
-      throw database.failure(
-          unknown
-              ? "The connection broke while publishing to "
-                  + target
-                  + ", which has all the rows or none"
-              : "Cannot publish to " + target + ", which is unchanged",
-          e);
+      made.remove(target);
+      throw new UnknownOutcomeException(
+          String.valueOf(
+              database
+                  .failure(
+                      "The connection broke while publishing to "
+                          + target
+                          + ", which has all the rows or none",
+                      e)
+                  .getMessage()));
     } finally {
       dropMade();
     }
@@ -245,7 +278,9 @@ public final class DatabaseWrite implements Write, BatchWrite {
 
   private boolean publish(Link link) throws SQLException {
     run(link, options.get(JdbcOptions.PRE_SQL, ""));
-    if (renames) {
+    if (custom != null) {
+      custom.publish(link.connection(), staging.toString());
+    } else if (renames) {
       for (String statement : dialect.swap(staging, target, exists)) {
         link.execute(statement);
       }

@@ -45,7 +45,7 @@ public record DbColumn(
   }
 
   /** Where a database allows more digits than Spark, the values that use them are bad rows. */
-  static DecimalType decimal(int precision, int scale) {
+  public static DecimalType decimal(int precision, int scale) {
     int most = DecimalType.MAX_PRECISION();
     if (precision >= 1 && precision <= most && scale >= 0 && scale <= precision) {
       return DataTypes.createDecimalType(precision, scale);

@@ -2,6 +2,7 @@ package io.gpext.jdbc;
 
 import io.gpext.format.TextOptions;
 import io.gpext.option.Option;
+import java.net.URL;
 import java.util.List;
 import org.apache.spark.sql.types.StructType;
 
@@ -27,6 +28,7 @@ public final class JdbcOptions {
   public static final Option<Boolean> PUSH_DOWN_LIMIT = Option.flag("pushDownLimit");
 
   static final Option<List<String>> UPSERT_KEYS = Option.list("upsertKeys");
+  static final Option<List<String>> DELETE_KEYS = Option.list("deleteKeys");
   static final Option<String> UPSERT_WHERE = Option.text("upsertWhere");
   static final Option<Boolean> TRUNCATE = Option.flag("truncate");
   static final Option<String> CREATE_TABLE_OPTIONS = Option.text("createTableOptions");
@@ -56,6 +58,7 @@ public final class JdbcOptions {
           PUSH_DOWN_AGGREGATE,
           PUSH_DOWN_LIMIT,
           UPSERT_KEYS,
+          DELETE_KEYS,
           UPSERT_WHERE,
           TRUNCATE,
           CREATE_TABLE_OPTIONS,

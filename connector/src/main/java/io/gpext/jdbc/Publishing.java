@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 /**
  * The statements that move staged rows into a table that exists.
  *
- * @param keys the columns that an upsert matches on, as SQL; empty for a plain insert
+ * @param keys the columns that an upsert or a delete matches on, as SQL; empty for a plain insert
  */
 record Publishing(
     Dialect dialect, Relation target, Load staged, List<String> keys, Options options) {
@@ -26,6 +26,19 @@ record Publishing(
             + " source";
     if (keys.isEmpty()) {
       link.update(insert);
+      return;
+    }
+    if (options.has(JdbcOptions.DELETE_KEYS)) {
+      String same =
+          keys.stream()
+              .map(key -> target.from() + "." + key + " = source." + key)
+              .collect(Collectors.joining(" AND "));
+      link.update(
+          "DELETE FROM "
+              + target.from()
+              + target.whereClause(
+                  List.of(
+                      "EXISTS (SELECT 1 FROM " + staged.table() + " source WHERE " + same + ")")));
       return;
     }
     refuseDuplicateKeys(link);

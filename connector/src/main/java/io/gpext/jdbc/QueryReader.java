@@ -5,6 +5,7 @@ import io.gpext.jdbc.DatabaseRead.Query;
 import io.gpext.jdbc.DatabaseRead.Readers;
 import io.gpext.record.RecordBuilder;
 import io.gpext.record.Records;
+import io.gpext.reject.Accountable;
 import io.gpext.reject.BadRow;
 import io.gpext.reject.TaskRejects;
 import io.gpext.spark.DriverHandle;
@@ -23,7 +24,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one task's query, and converts its rows as a file's records are converted. */
-final class QueryReader implements PartitionReader<ColumnarBatch> {
+final class QueryReader implements PartitionReader<ColumnarBatch>, Accountable {
   /**
    * A TRUNCATE that waits for the snapshot's holder makes later tasks wait in turn, and the server
    * cannot see that they all wait for each other.
@@ -153,7 +154,7 @@ final class QueryReader implements PartitionReader<ColumnarBatch> {
     String hint =
         fault.contains("customSchema") ? "" : "customSchema can give the column another type.";
     return new BadRow(
-        scan.name() + ", partition " + query.index(),
+        source(),
         () -> row,
         BadRow.NO_OFFSET,
         column,
@@ -195,5 +196,15 @@ final class QueryReader implements PartitionReader<ColumnarBatch> {
     } catch (SQLException e) {
       throw new IOException(e);
     }
+  }
+
+  @Override
+  public TaskRejects rejects() {
+    return rejects;
+  }
+
+  @Override
+  public String source() {
+    return scan.name() + ", partition " + query.index();
   }
 }

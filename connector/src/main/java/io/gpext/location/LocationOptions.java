@@ -78,8 +78,8 @@ public final class LocationOptions {
             .orElse(List.of());
     if (locations.stream().anyMatch(location -> location.matches("\\w+://[^/@]*:[^/@]*@.*"))) {
       throw new GpextException(
-          "A location holds a password, which plans and logs would show. Give credentials as"
-              + " options instead, such as hadoop.fs.s3a.secret.key.");
+          "A location holds a password, which plans and logs would show. For S3, give keys as"
+              + " options, such as hadoop.fs.s3a.secret.key; for http, use a signed URL.");
     }
     return locations;
   }

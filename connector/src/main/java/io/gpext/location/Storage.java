@@ -5,11 +5,13 @@ import io.gpext.option.Options;
 import io.gpext.spark.HadoopSettings;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -68,6 +70,29 @@ public final class Storage implements Serializable {
       return disk;
     }
     return found;
+  }
+
+  /** Writes a file unless it exists. Readers see it whole or not at all. */
+  public void publish(Path target, Parallel.Action<OutputStream> content) throws IOException {
+    FileSystem fileSystem = fileSystem(target);
+    if (fileSystem.exists(target)) {
+      return;
+    }
+    Path staged = new Path(target.getParent(), "." + UUID.randomUUID());
+    boolean renamed = false;
+    try {
+      try (OutputStream out = fileSystem.create(staged)) {
+        content.on(out);
+      }
+      renamed = fileSystem.rename(staged, target);
+    } finally {
+      if (!renamed) {
+        fileSystem.delete(staged, false);
+      }
+    }
+    if (!renamed && !fileSystem.exists(target)) {
+      throw new IOException("Cannot rename " + staged);
+    }
   }
 
   /** All of a small file that an option names. */

@@ -6,13 +6,10 @@ import io.gpext.error.GpextException;
 import io.gpext.location.Storage;
 import io.gpext.option.Option;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Supplier;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -97,32 +94,17 @@ final class LogWriter implements Serializable {
     json.writeEndObject();
   }
 
-  /** Readers see a file whole or not at all. */
   private void publish(String name, Content content) {
-    Path target = new Path(new Path(directory), name);
-    Path staged = new Path(target.getParent(), "." + UUID.randomUUID());
     try {
-      FileSystem fileSystem = storage.fileSystem(target);
-      if (fileSystem.exists(target)) {
-        return;
-      }
-      boolean renamed = false;
-      try {
-        try (OutputStream out = fileSystem.create(staged);
-            JsonGenerator json = LogFormat.JSON.createGenerator(out)) {
-          json.setRootValueSeparator(new SerializedString("\n"));
-          content.write(json);
-          json.writeRaw('\n');
-        }
-        renamed = fileSystem.rename(staged, target);
-      } finally {
-        if (!renamed) {
-          fileSystem.delete(staged, false);
-        }
-      }
-      if (!renamed && !fileSystem.exists(target)) {
-        throw new IOException("Cannot rename " + staged);
-      }
+      storage.publish(
+          new Path(new Path(directory), name),
+          out -> {
+            try (JsonGenerator json = LogFormat.JSON.createGenerator(out)) {
+              json.setRootValueSeparator(new SerializedString("\n"));
+              content.write(json);
+              json.writeRaw('\n');
+            }
+          });
     } catch (IOException e) {
       throw failure(e);
     }

@@ -5,7 +5,6 @@ import io.gpext.option.Options;
 import io.gpext.spark.DriverHandle;
 import java.io.Serializable;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.apache.spark.SparkContext;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +16,17 @@ public final class ScanRejects implements Serializable {
   private final RowAccumulator read = new RowAccumulator();
   private final RowAccumulator rejected = new RowAccumulator();
 
-  /** Nothing is written until a task reports. The listener hears of every report. */
+  /**
+   * Nothing is written until a task reports. The listener hears of every report, and may give a
+   * reason to fail the scan.
+   */
   public ScanRejects(
       SparkContext context,
       Options options,
       Storage storage,
       String table,
       ScanSize size,
-      Consumer<ScanReport> listener) {
+      ScanListener listener) {
     ScanId scan = ScanId.next(table, options.find(RejectOptions.RUN_ID).orElse(null));
     limit = RejectOptions.limit(options);
     log =

@@ -1,10 +1,8 @@
 package io.gpext.reject;
 
-import io.gpext.error.Messages;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,7 +21,7 @@ final class Tally {
   private final RejectLimit limit;
   private final ScanSize size;
   private final @Nullable LogWriter log;
-  private final Consumer<ScanReport> listener;
+  private final ScanListener listener;
   private final Map<Integer, Counts> counts = new HashMap<>();
   private final Map<Integer, Progress> firstReadings = new HashMap<>();
   private final BitSet finished = new BitSet();
@@ -37,7 +35,7 @@ final class Tally {
       RejectLimit limit,
       ScanSize size,
       @Nullable LogWriter log,
-      Consumer<ScanReport> listener) {
+      ScanListener listener) {
     this.scan = scan;
     this.limit = limit;
     this.size = size;
@@ -53,19 +51,13 @@ final class Tally {
     return reply;
   }
 
-  static String limitReached(RejectLimit limit, Counts counts, String example) {
-    return String.format(
-        "Reject limit reached: %s among %s read, with %s. %s",
-        Messages.count(counts.rejected(), "bad row"),
-        Messages.count(counts.read(), "row"),
-        limit.spelled(),
-        example);
-  }
-
   private synchronized Progress.Reply add(Progress progress) {
     int partition = progress.partition();
     Counts before = counts.getOrDefault(partition, Counts.ZERO);
-    if (progress.counts().read() > before.read()) {
+    boolean isFurther =
+        progress.counts().read() > before.read()
+            || progress.counts().rejected() > before.rejected();
+    if (progress.state() == Progress.State.FINISHED || (isFurther && !finished.get(partition))) {
       counts.put(partition, progress.counts());
       totals = totals.plus(progress.counts().minus(before));
     }
@@ -79,10 +71,14 @@ final class Tally {
     if (failure == null) {
       failure = progress.failure() != null ? progress.failure() : judge(progress.state());
     }
+    listener.onReport(standing());
+    if (failure == null) {
+      failure = listener.objection().map(reason -> reason + example()).orElse(null);
+      listener.onReport(standing());
+    }
     if (failure == null && (isComplete() || progress.state() == Progress.State.STOPPED)) {
       giveNotice();
     }
-    listener.accept(standing());
     Progress first =
         firstReadings.merge(
             partition, progress, (old, now) -> old.execution().equals(now.execution()) ? old : now);
@@ -97,7 +93,11 @@ final class Tally {
     if (!reached || earliestExample == null) {
       return null;
     }
-    return limitReached(limit, totals, "For example: " + earliestExample.example());
+    return limit.reached(totals) + example();
+  }
+
+  private String example() {
+    return earliestExample == null ? "" : " For example: " + earliestExample.example();
   }
 
   private void giveNotice() {

@@ -31,6 +31,7 @@ public final class TaskRejects implements AutoCloseable {
     this.partition = partition;
   }
 
+  /** A negative number takes rows back that a later step drops or rejects. */
   public void accept(int goodRows) {
     read += goodRows;
   }
@@ -97,7 +98,7 @@ public final class TaskRejects implements AutoCloseable {
     String rows =
         (rejected > 1 ? "First error: " + earliest.describe(true) + " " : "")
             + ("Last error: " + last.describe(true));
-    return Tally.limitReached(scan.limit(), new Counts(read, rejected), rows);
+    return scan.limit().reached(new Counts(read, rejected)) + " " + rows;
   }
 
   private void report(State state, @Nullable String failure) {

@@ -1,16 +1,14 @@
 package io.gpext.source;
 
-import io.gpext.error.Messages;
 import io.gpext.infer.Inferred;
 import io.gpext.location.LocationOptions;
 import io.gpext.option.Option;
 import io.gpext.option.Options;
 import io.gpext.spark.SparkTypes;
+import io.gpext.spark.SqlText;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 
@@ -31,17 +29,7 @@ public final class CreateStatement {
     options.putAll(table.options());
     return "CREATE TABLE "
         + SparkTypes.quote(tableName(locations.get(0)))
-        + list(
-            Stream.of(table.columns().fields())
-                .map(
-                    column ->
-                        SparkTypes.quote(column.name())
-                            + " "
-                            + SparkTypes.declaredType(column).sql()))
-        + " USING gpext OPTIONS"
-        + list(
-            options.entrySet().stream()
-                .map(option -> option.getKey() + " " + literal(option.getValue())))
+        + SqlText.gpextTable(table.columns(), options)
         + ";";
   }
 
@@ -54,15 +42,5 @@ public final class CreateStatement {
       }
     }
     return "t";
-  }
-
-  private static String list(Stream<String> items) {
-    return items.collect(Collectors.joining(",\n  ", " (\n  ", "\n)"));
-  }
-
-  /** Spark would take ${x} for a variable. */
-  private static String literal(String text) {
-    String escaped = text.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\u007b");
-    return "'" + Messages.visible(escaped) + "'";
   }
 }

@@ -130,7 +130,7 @@ final class DatabaseScan implements Scan, Batch {
                       spec.storage(),
                       spec.name(),
                       size,
-                      request.table::onReport));
+                      request.table));
     }
     return readers;
   }

@@ -16,9 +16,16 @@ import java.util.stream.Stream;
 
 /** Every option that gpext knows. */
 public final class DeclaredOptions {
+  enum Access {
+    READ,
+    WRITE
+  }
+
+  static final Option<Access> ACCESS = Option.choice("access", Access.class);
+
   public static final List<Option<?>> OF_FILES =
       Stream.of(
-              List.<Option<?>>of(Format.OPTION),
+              List.<Option<?>>of(Format.OPTION, ACCESS),
               LocationOptions.ALL,
               StreamOptions.ALL,
               TextOptions.ALL,

@@ -62,6 +62,7 @@ final class FileScan implements Batch, SupportsReportStatistics {
   FileScan(FileTable table, TableSpec spec, Request request) {
     this.table = table;
     this.spec = spec;
+    spec.require(DeclaredOptions.Access.READ);
     storage = spec.storage();
     Listing listing = spec.list(storage);
     List<Found> all = listing.entries();
@@ -172,7 +173,7 @@ final class FileScan implements Batch, SupportsReportStatistics {
               storage,
               spec.name(),
               new ScanSize(tasks.length, mostGoodRows),
-              table::onReport);
+              table);
       readers = newReaders.apply(rejects);
     }
     return readers;

@@ -2,6 +2,7 @@ package io.gpext.source;
 
 import io.gpext.error.GpextException;
 import io.gpext.gpfdist.Client;
+import io.gpext.reject.Accountable;
 import io.gpext.reject.TaskRejects;
 import io.gpext.spark.Tasks;
 import java.io.IOException;
@@ -12,7 +13,7 @@ import org.apache.spark.sql.connector.read.PartitionReader;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a task's splits one after another, as rows or batches. A batch never spans two. */
-abstract class FileTaskReader<T> implements PartitionReader<T> {
+abstract class FileTaskReader<T> implements PartitionReader<T>, Accountable {
   /** The rows or batches of one split, and then null. */
   @FunctionalInterface
   interface Source<T> {
@@ -54,7 +55,7 @@ abstract class FileTaskReader<T> implements PartitionReader<T> {
     } catch (IOException | RuntimeException e) {
       throw new GpextException(
           "Cannot read "
-              + (split == null ? "a file" : split.file().path())
+              + source()
               + ": "
               + (e.getClass() == IOException.class || e instanceof Client.Refusal
                   ? e.getMessage()
@@ -85,5 +86,15 @@ abstract class FileTaskReader<T> implements PartitionReader<T> {
       Tasks.unsetInputFile();
       closeFile();
     }
+  }
+
+  @Override
+  public TaskRejects rejects() {
+    return counter;
+  }
+
+  @Override
+  public String source() {
+    return split == null ? "a file" : split.file().path().toString();
   }
 }

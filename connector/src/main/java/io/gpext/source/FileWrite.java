@@ -48,7 +48,11 @@ final class FileWrite {
               case OVERWRITE -> !replacement.directories().isEmpty();
               case ERROR_IF_EXISTS, IGNORE -> false;
             };
-    List<Found> existing = joinsOthers ? spec.peekAtFiles(storage) : List.of();
+    // Doris and DataX write into a directory whatever else it holds.
+    List<Found> existing =
+        joinsOthers && names.style() == FileNames.Style.GPEXT
+            ? spec.peekAtFiles(storage)
+            : List.of();
     requireSameDirectories(existing, partitioner, target);
     Format format = format(names.prefix() == null ? existing : List.of(), names, target);
     Export export =

@@ -49,6 +49,7 @@ final class FileWriteBuilder implements SupportsOverwrite, SupportsDynamicOverwr
   /** {@code viaDataFrame} says that Spark will hand over the rows instead of running the write. */
   FileWriteBuilder(
       TableSpec spec, StructType columns, List<String> partitionColumns, boolean viaDataFrame) {
+    spec.require(DeclaredOptions.Access.WRITE);
     this.spec = spec;
     this.viaDataFrame = viaDataFrame;
     StructType schema = SparkTypes.querySchema(columns);
@@ -113,7 +114,7 @@ final class FileWriteBuilder implements SupportsOverwrite, SupportsDynamicOverwr
     };
   }
 
-  void save(Dataset<Row> data) {
+  List<ExportJob.Written> save(Dataset<Row> data) {
     Dataset<Row> named = data.toDF(partitioner.columns().fieldNames());
     BatchWrite job = job();
     if (!(job instanceof ExportJob export) || export.isWanted()) {
@@ -122,6 +123,7 @@ final class FileWriteBuilder implements SupportsOverwrite, SupportsDynamicOverwr
           new Arrangement(job, spec, partitioner),
           single ? Saves.inOneTask(named, partitioner.partitionColumns()) : named);
     }
+    return job instanceof ExportJob export ? export.written() : List.of();
   }
 
   private BatchWrite job() {

@@ -51,13 +51,16 @@ public final class GpextSource
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
+    if (Tickets.redeem(options).isPresent()) {
+      return new StructType();
+    }
     return TableSpec.ofV2(SparkSession.active(), options.asCaseSensitiveMap()).infer().pack();
   }
 
   @Override
   public Table getTable(
       StructType schema, Transform[] partitioning, Map<String, String> properties) {
-    return Saves.redeem(properties).orElseGet(() -> load(schema, partitioning, properties));
+    return Tickets.redeem(properties).orElseGet(() -> load(schema, partitioning, properties));
   }
 
   private static Table load(

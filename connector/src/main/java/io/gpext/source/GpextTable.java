@@ -1,6 +1,8 @@
 package io.gpext.source;
 
 import io.gpext.error.GpextException;
+import io.gpext.option.Options;
+import io.gpext.reject.ScanListener;
 import io.gpext.reject.ScanReport;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -9,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
@@ -21,10 +24,12 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
 /** What every kind of gpext table has in common. */
-public abstract class GpextTable implements SupportsRead {
+public abstract class GpextTable implements SupportsRead, ScanListener {
   final TableSpec spec;
   private final StructType schema;
   private volatile @Nullable ScanReport latestScan;
+
+  private volatile Supplier<Optional<String>> judge = Optional::empty;
 
   GpextTable(TableSpec spec, StructType schema) {
     this.spec = spec;
@@ -64,8 +69,32 @@ public abstract class GpextTable implements SupportsRead {
       List<String> partitionColumns,
       boolean intoTable);
 
-  void onReport(ScanReport report) {
+  @Override
+  public void onReport(ScanReport report) {
     latestScan = report;
+  }
+
+  @Override
+  public Optional<String> objection() {
+    return judge.get();
+  }
+
+  /** The judge is asked after each report of a scan, and may give a reason to fail that. */
+  public void judgeBy(Supplier<Optional<String>> other) {
+    judge = other;
+  }
+
+  public Options options() {
+    return spec.options();
+  }
+
+  public boolean isDatabase() {
+    return spec.isDatabase();
+  }
+
+  /** Whether it was declared to be only read or only written, as Greenplum's tables are. */
+  public boolean isExternal() {
+    return spec.options().has(DeclaredOptions.ACCESS);
   }
 
   @Override

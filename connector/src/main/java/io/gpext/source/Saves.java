@@ -5,18 +5,14 @@ import static org.apache.spark.sql.functions.monotonically_increasing_id;
 
 import io.gpext.spark.SparkTypes;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
-import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.Write;
@@ -28,28 +24,19 @@ import org.apache.spark.sql.types.StructType;
  * save modes, so gpext takes them through V1, and then has Spark run the prepared V2 write.
  */
 final class Saves {
-  private static final String TICKET = "gpext.ticket";
-  private static final Map<String, Table> WAITING = new ConcurrentHashMap<>();
-
   private Saves() {}
 
   static void run(Write write, Dataset<Row> rows) {
-    String ticket = UUID.randomUUID().toString();
-    WAITING.put(ticket, new Prepared(write, rows.schema().asNullable()));
-    try {
-      rows.write()
-          .format(GpextSource.class.getName())
-          .option(TICKET, ticket)
-          .mode(SaveMode.Append)
-          .save();
-    } finally {
-      WAITING.remove(ticket);
-    }
-  }
-
-  /** The table for Spark's second call, if this is one. */
-  static Optional<Table> redeem(Map<String, String> properties) {
-    return Optional.ofNullable(properties.get(TICKET)).map(WAITING::get);
+    Tickets.lend(
+        new Prepared(write, rows.schema().asNullable()),
+        ticket -> {
+          rows.write()
+              .format(GpextSource.class.getName())
+              .options(ticket)
+              .mode(SaveMode.Append)
+              .save();
+          return true;
+        });
   }
 
   /** Unlike a shuffle, coalescing keeps the rows' order. */

@@ -86,7 +86,8 @@ record TableSpec(
 
   /** With the options of one query, as in {@code spark.read.option(..).table(..)}. */
   TableSpec with(Map<String, String> queryOptions) {
-    return new TableSpec(session, options.with(queryOptions), properties, inCatalog);
+    return new TableSpec(
+        session, options.with(Tickets.without(queryOptions)), properties, inCatalog);
   }
 
   /** With the format that a table's files have, so that an overwrite keeps it. */
@@ -94,6 +95,17 @@ record TableSpec(
     return files.isEmpty()
         ? this
         : with(Map.of(Format.OPTION.name(), Format.of(options, namesOf(files)).name()));
+  }
+
+  void require(DeclaredOptions.Access wanted) {
+    if (options.get(DeclaredOptions.ACCESS, wanted) != wanted) {
+      String refusal =
+          wanted == DeclaredOptions.Access.READ
+              ? "Cannot read from the WRITABLE"
+              : "Cannot write to the READABLE";
+      throw new GpextException(
+          refusal + " external table " + name() + ". Create another table for the same location.");
+    }
   }
 
   boolean isDatabase() {

@@ -4,6 +4,7 @@ import io.gpext.format.BatchReader;
 import io.gpext.format.TextReading;
 import io.gpext.record.SplitFacts;
 import io.gpext.record.TextFile;
+import io.gpext.reject.BadRow;
 import io.gpext.reject.ScanRejects;
 import io.gpext.reject.TaskRejects;
 import io.gpext.spark.DriverHandle;
@@ -13,6 +14,8 @@ import io.gpext.stream.Parts;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.xml.transform.Source;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -20,6 +23,7 @@ import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 
 /** What the tasks of one scan of text files share. */
 record TextReaders(
@@ -55,6 +59,7 @@ record TextReaders(
     return new FileTaskReader<>(task, taskRejects) {
       private Parts parts = () -> null;
       private Source<ColumnarBatch> part = () -> null;
+      private BatchReader.@Nullable Batches current;
       private int rows;
 
       @Override
@@ -77,6 +82,7 @@ record TextReaders(
         }
         BatchReader.Batches batches =
             reader.open(file, split.split(), exchangeFor(split.file().uri()));
+        current = batches;
         ColumnarBatch batch =
             new ColumnarBatch(columns.vectors(split, batches::vector, () -> rows));
         part =
@@ -86,6 +92,11 @@ record TextReaders(
               return rows == 0 ? null : batch;
             };
         return true;
+      }
+
+      @Override
+      public Optional<BadRow> asWritten(int row, @Nullable String column, String fault) {
+        return Objects.requireNonNull(current).asWritten(row, column, fault);
       }
 
       @Override

@@ -59,6 +59,8 @@ final class V1Relation extends BaseRelation implements PrunedFilteredScan, Inser
   @Override
   public long sizeInBytes() {
     return table instanceof FileTable
+            && table.options().get(DeclaredOptions.ACCESS, DeclaredOptions.Access.READ)
+                == DeclaredOptions.Access.READ
             && scan(schema().fieldNames(), List.of()) instanceof SupportsReportStatistics sized
         ? sized.estimateStatistics().sizeInBytes().orElse(super.sizeInBytes())
         : super.sizeInBytes();

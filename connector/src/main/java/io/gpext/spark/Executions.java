@@ -1,6 +1,11 @@
 package io.gpext.spark;
 
 import java.util.Objects;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
@@ -34,5 +39,36 @@ public final class Executions {
 
   public static boolean isRunning(String id) {
     return !id.isEmpty() && SQLExecution.getQueryExecution(Long.parseLong(id)) != null;
+  }
+
+  /** Runs some work, and cancels each Spark job that it starts while the condition holds. */
+  public static <T> T cancelling(
+      SparkSession session, BooleanSupplier condition, Supplier<T> work) {
+    SparkContext cluster = session.sparkContext();
+    String tag = "gpext-" + UUID.randomUUID();
+    cluster.addJobTag(tag);
+    Watch watch =
+        Watch.start(
+            () -> {
+              if (condition.getAsBoolean()) {
+                cluster.cancelJobsWithTag(tag);
+              }
+              return false;
+            },
+            () -> {});
+    try (watch) {
+      return work.get();
+    } finally {
+      cluster.removeJobTag(tag);
+    }
+  }
+
+  /** Frees a new thread from the statement that started it, which will end before it does. */
+  public static void detach(SparkSession session) {
+    SparkSession.setActiveSession(session);
+    session.sparkContext().clearJobGroup();
+    session.sparkContext().clearJobTags();
+    Stream.of(SQLExecution.EXECUTION_ID_KEY(), SQLExecution.EXECUTION_ROOT_ID_KEY())
+        .forEach(key -> session.sparkContext().setLocalProperty(key, null));
   }
 }

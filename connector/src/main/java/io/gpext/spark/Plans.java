@@ -8,8 +8,16 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Offset;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.View;
+import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
@@ -26,6 +34,38 @@ public final class Plans {
   /** The V2 tables and V1 relations that a query names, in subqueries and commands too. */
   public static Stream<Object> sourcesOf(Dataset<?> query) {
     return leavesOf(query.queryExecution().analyzed()).flatMap(Plans::sourceOf);
+  }
+
+  /** The V2 table or V1 relation that a DataFrame is, rather than one that it queries. */
+  public static Optional<Object> directSource(Dataset<?> table) {
+    LogicalPlan plan = table.queryExecution().analyzed();
+    while (plan instanceof SubqueryAlias
+        || (plan instanceof View view && view.isTempViewStoringAnalyzedPlan())
+        || isPadding(plan)) {
+      plan = Scala.list(plan.children()).get(0);
+    }
+    return sourceOf(plan).findFirst();
+  }
+
+  /** Spark pads a table's CHAR columns in a projection of its own. */
+  private static boolean isPadding(LogicalPlan plan) {
+    return plan instanceof Project project
+        && project.child().children().isEmpty()
+        && project.output().size() == project.child().output().size();
+  }
+
+  /** Whether a query ends in ORDER BY. */
+  public static boolean isOrdered(Dataset<?> query) {
+    LogicalPlan plan = query.queryExecution().analyzed();
+    while (plan instanceof Project
+        || plan instanceof GlobalLimit
+        || plan instanceof LocalLimit
+        || plan instanceof Offset
+        || plan instanceof SubqueryAlias
+        || plan instanceof WithCTE) {
+      plan = plan instanceof WithCTE with ? with.plan() : Scala.list(plan.children()).get(0);
+    }
+    return plan instanceof Sort sort && sort.global();
   }
 
   /**

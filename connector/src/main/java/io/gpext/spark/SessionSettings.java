@@ -49,4 +49,22 @@ public record SessionSettings(SparkSession session) {
   private SQLConf conf() {
     return session.sessionState().conf();
   }
+
+  /**
+   * A session with the same settings, views and functions, by a method that Spark keeps private.
+   */
+  public SparkSession copy() {
+    try {
+      return (SparkSession) session.getClass().getMethod("cloneSession").invoke(session);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Spark's session lacks cloneSession", e);
+    }
+  }
+
+  /** Runs a statement with one setting changed, for this thread alone. */
+  public void runWith(String key, String value, String statement) {
+    SQLConf changed = conf().clone();
+    changed.setConfString(key, value);
+    SQLConf.withExistingConf(changed, () -> session.sql(statement));
+  }
 }

@@ -85,6 +85,13 @@ public final class SparkTypes {
     }
   }
 
+  /** The column's DEFAULT, as SQL. */
+  public static Optional<String> defaultOf(StructField column) {
+    return Optional.of(column.getCurrentDefaultValue())
+        .filter(value -> value.isDefined())
+        .map(value -> value.get());
+  }
+
   /** A name as SQL text. */
   public static String quote(String name) {
     return QuotingUtils.quoteIdentifier(name);

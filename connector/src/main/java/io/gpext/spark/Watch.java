@@ -2,6 +2,8 @@ package io.gpext.spark;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.apache.spark.TaskContext;
 import org.slf4j.LoggerFactory;
@@ -10,7 +12,8 @@ import org.slf4j.LoggerFactory;
 public final class Watch implements Closeable {
   private static final long PERIOD_MILLIS = 100;
 
-  private final Thread thread;
+  /** Unlike an interrupt, it cuts no call to a file system short. */
+  private final CountDownLatch ended = new CountDownLatch(1);
 
   /** Does something once, on a thread of its own, as soon as a condition holds. */
   public static Watch start(BooleanSupplier condition, Closeable action) {
@@ -18,12 +21,14 @@ public final class Watch implements Closeable {
   }
 
   private Watch(BooleanSupplier condition, Closeable action) {
-    thread =
+    Thread thread =
         new Thread(
             () -> {
               try {
                 while (!condition.getAsBoolean()) {
-                  Thread.sleep(PERIOD_MILLIS);
+                  if (ended.await(PERIOD_MILLIS, TimeUnit.MILLISECONDS)) {
+                    return;
+                  }
                 }
                 action.close();
               } catch (InterruptedException | IOException e) {
@@ -44,6 +49,6 @@ public final class Watch implements Closeable {
 
   @Override
   public void close() {
-    thread.interrupt();
+    ended.countDown();
   }
 }

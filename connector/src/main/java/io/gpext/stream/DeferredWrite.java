@@ -1,6 +1,7 @@
 package io.gpext.stream;
 
 import io.gpext.error.GpextException;
+import io.gpext.error.UnknownOutcomeException;
 import io.gpext.export.ExportOptions;
 import io.gpext.export.Replacement;
 import io.gpext.format.Encoder;
@@ -122,7 +123,7 @@ public final class DeferredWrite implements BatchWrite {
         destination.deliver(new StagedRows(storage, files, header));
       }
     } catch (IOException e) {
-      throw new GpextException(
+      throw new UnknownOutcomeException(
           e.getMessage() + " It may have taken some of the rows; none was sent twice.", e);
     } finally {
       abort(messages);

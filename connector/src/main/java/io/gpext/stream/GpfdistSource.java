@@ -3,6 +3,7 @@ package io.gpext.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpext.error.GpextException;
+import io.gpext.error.UnknownOutcomeException;
 import io.gpext.format.CustomFormat;
 import io.gpext.format.TextOptions;
 import io.gpext.gpfdist.Certificates;
@@ -98,7 +99,7 @@ final class GpfdistSource {
               isOwn
                   ? "Each file has all of its rows or none"
                   : "The server may have some of the rows; none was sent twice";
-          throw new GpextException(
+          throw new UnknownOutcomeException(
               "Cannot write to " + locations + ": " + e.getMessage() + ". " + state + ".", e);
         }
       }

@@ -22,7 +22,7 @@ final class FloatPrinter implements ValuePrinter {
     double value = single ? row.getFloat(index) : row.getDouble(index);
     if (!Double.isFinite(value)) {
       out.put(wordFor(value));
-    } else if (spelling.sparks()) {
+    } else if (spelling.sparks() || spelling.dialect() == Dialect.HIVE) {
       String text = single ? Float.toString((float) value) : Double.toString(value);
       out.put(text.replace('.', spelling.decimalSeparator()));
     } else if (single || !printIfShort(value, out)) {

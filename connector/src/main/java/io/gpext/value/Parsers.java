@@ -6,6 +6,7 @@ import io.gpext.spark.SparkText;
 import io.gpext.spark.SparkTypes;
 import java.text.ParseException;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.function.Function;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
@@ -89,14 +90,18 @@ public final class Parsers {
   }
 
   private static ValueParser.ToObject objectParser(DataType type, Spelling spelling) {
-    if (type instanceof BinaryType) {
+    if (type instanceof BinaryType && spelling.dialect() == Dialect.HIVE) {
+      return Parsers::fromBase64;
+    } else if (type instanceof BinaryType) {
       return spelling.sparks() ? Arrays::copyOfRange : new BinaryParser();
     } else if (type instanceof NullType) {
       return (text, start, end) -> {
         throw new BadValue("is not NULL, which is all that VOID can hold");
       };
     }
-    return type instanceof ArrayType array ? arrayParser(array, spelling) : bySpark(type, spelling);
+    return type instanceof ArrayType array && spelling.dialect() != Dialect.DORIS
+        ? arrayParser(array, spelling)
+        : bySpark(type, spelling);
   }
 
   /** An array of arrays is written as JSON, but may also come from PostgreSQL. */
@@ -150,5 +155,13 @@ public final class Parsers {
         throw new BadValue(fault);
       }
     };
+  }
+
+  private static byte[] fromBase64(byte[] text, int start, int end) {
+    try {
+      return Base64.getDecoder().decode(Arrays.copyOfRange(text, start, end));
+    } catch (IllegalArgumentException e) {
+      throw new BadValue("is not Base64");
+    }
   }
 }

@@ -3,10 +3,12 @@ package io.gpext.value;
 import io.gpext.error.GpextException;
 import io.gpext.spark.SparkText;
 import io.gpext.spark.SparkTypes;
+import java.util.Base64;
 import java.util.HexFormat;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.LongFunction;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
@@ -23,6 +25,7 @@ import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.ShortType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 
@@ -30,6 +33,9 @@ import org.apache.spark.sql.types.TimestampType;
 public final class Printers {
   /** Every byte that a number, boolean, date or timestamp is printed with, short of a pattern. */
   private static final String SCALAR_ALPHABET = "0123456789+-.: BCTZEeNaInfitytruls";
+
+  private static final Pattern JSON_STRING_OR_SIGN =
+      Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|[,:]");
 
   private Printers() {}
 
@@ -52,8 +58,8 @@ public final class Printers {
     } else if (type instanceof DecimalType decimal) {
       return decimal(decimal.precision(), decimal.scale(), spelling.decimalSeparator());
     } else if (type instanceof BooleanType) {
-      String yes = spelling.abbreviatesBooleans() ? "t" : "true";
-      String no = spelling.abbreviatesBooleans() ? "f" : "false";
+      String yes = spelling.dialect().spell(true);
+      String no = spelling.dialect().spell(false);
       return (row, index, out) -> out.put(row.getBoolean(index) ? yes : no);
     } else if (type instanceof DateType) {
       return date(spelling);
@@ -102,12 +108,19 @@ public final class Printers {
       LongFunction<String> formatter = SparkText.timestampPrinter(pattern, spelling.zone(), zoned);
       return (row, index, out) -> out.put(formatter.apply(row.getLong(index)));
     }
-    TimePrinter printer = new TimePrinter(zoned ? spelling.zone() : null);
+    TimePrinter printer =
+        new TimePrinter(zoned ? spelling.zone() : null, !spelling.dialect().isRaw());
     return (row, index, out) -> printer.printTimestamp(row.getLong(index), out);
   }
 
   private static ValuePrinter objectPrinter(DataType type, Spelling spelling) {
-    if (type instanceof BinaryType) {
+    if (type instanceof BinaryType && spelling.dialect() == Dialect.HIVE) {
+      return (row, index, out) -> out.put(Base64.getEncoder().encode(row.getBinary(index)));
+    } else if (SparkTypes.isNested(type) && spelling.dialect() == Dialect.DORIS) {
+      Function<Object, String> json = SparkText.jsonPrinter(type, spelling.zone());
+      String signs = type instanceof StructType ? ",:" : ",";
+      return (row, index, out) -> out.put(spaced(json.apply(row.get(index, type)), signs));
+    } else if (type instanceof BinaryType) {
       return spelling.sparks()
           ? (row, index, out) -> out.put(row.getBinary(index))
           : (row, index, out) -> out.put("\\x" + HexFormat.of().formatHex(row.getBinary(index)));
@@ -121,5 +134,12 @@ public final class Printers {
             ? SparkText.jsonPrinter(type, spelling.zone())
             : SparkText.castPrinter(type, spelling.zone());
     return (row, index, out) -> out.put(printer.apply(row.get(index, type)));
+  }
+
+  /** JSON with a space after each of some signs, outside its strings. */
+  private static String spaced(String json, String signs) {
+    return JSON_STRING_OR_SIGN
+        .matcher(json)
+        .replaceAll(found -> signs.contains(found.group()) ? "$0 " : "$0");
   }
 }

@@ -8,15 +8,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * How values are written as text.
  *
- * @param sparks whether to follow Spark's csv source rather than PostgreSQL
- * @param abbreviatesBooleans whether to print t and f
  * @param dateOrder null if dates that need an order are refused
  * @param zone the zone of a timestamp that names none
  * @param floatWords further spellings of NaN and the infinities
  */
 public record Spelling(
-    boolean sparks,
-    boolean abbreviatesBooleans,
+    Dialect dialect,
     Fidelity fidelity,
     @Nullable DateOrder dateOrder,
     @Nullable String dateFormat,
@@ -39,18 +36,25 @@ public record Spelling(
 
   public static Spelling postgres(ZoneId zone) {
     return new Spelling(
-        false, true, Fidelity.ROUNDS, null, null, null, null, zone, NumberStyle.PLAIN, Map.of());
+        Dialect.GREENPLUM,
+        Fidelity.ROUNDS,
+        null,
+        null,
+        null,
+        null,
+        zone,
+        NumberStyle.PLAIN,
+        Map.of());
   }
 
   /** For values that were typed already, as a database's were. */
   public static Spelling exact(ZoneId zone) {
-    return postgres(zone).with(Fidelity.KEEPS_DIGITS, null, NumberStyle.PLAIN);
+    return postgres(zone).with(Fidelity.KEEPS_DIGITS);
   }
 
   public Spelling with(Fidelity wanted, @Nullable DateOrder order, NumberStyle style) {
     return new Spelling(
-        sparks,
-        abbreviatesBooleans,
+        dialect,
         wanted,
         order,
         dateFormat,
@@ -61,8 +65,8 @@ public record Spelling(
         floatWords);
   }
 
-  public Spelling keepingAll() {
-    return with(Fidelity.KEEPS_ALL, dateOrder, numbers);
+  public Spelling with(Fidelity wanted) {
+    return with(wanted, dateOrder, numbers);
   }
 
   public boolean keepsAll() {
@@ -71,5 +75,10 @@ public record Spelling(
 
   public char decimalSeparator() {
     return numbers.point();
+  }
+
+  /** Whether to follow Spark's csv source rather than PostgreSQL. */
+  public boolean sparks() {
+    return dialect == Dialect.SPARK;
   }
 }

@@ -15,10 +15,13 @@ final class TimePrinter {
   /** Null for times without a zone. */
   private final @Nullable WallClock clock;
 
+  private final boolean showsOffset;
+
   /** Pairs of words: the characters yyyy-mm-; then the day's number above the characters dd. */
   private final long[] dates = new long[2 * REMEMBERED_DAYS];
 
-  TimePrinter(@Nullable ZoneId zone) {
+  TimePrinter(@Nullable ZoneId zone, boolean showsOffset) {
+    this.showsOffset = showsOffset && zone != null;
     clock = zone == null ? null : new WallClock(zone, false);
   }
 
@@ -38,7 +41,7 @@ final class TimePrinter {
       out.put('.');
       out.putWord(digits | Digits.ZEROS, Long.BYTES - (Long.numberOfLeadingZeros(digits) >>> 3));
     }
-    if (clock != null) {
+    if (showsOffset) {
       out.put(offset < 0 ? '-' : '+');
       out.putWord(clockWord(Math.abs(offset)), offset % 3600 == 0 ? 2 : offset % 60 == 0 ? 5 : 8);
     }

@@ -56,7 +56,7 @@ public interface ValuePrinter {
 
   /** DATE in ISO order. */
   final class Dates implements ValuePrinter {
-    private final TimePrinter printer = new TimePrinter(null);
+    private final TimePrinter printer = new TimePrinter(null, false);
 
     @Override
     public void print(SpecializedGetters row, int index, TextBuffer out) {

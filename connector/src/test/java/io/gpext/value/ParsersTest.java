@@ -112,8 +112,7 @@ class ParsersTest {
     String pattern = "dd.MM.yyyy HH:mm:ss.SSS";
     Spelling patterned =
         new Spelling(
-            false,
-            true,
+            Dialect.GREENPLUM,
             Spelling.Fidelity.ROUNDS,
             null,
             null,

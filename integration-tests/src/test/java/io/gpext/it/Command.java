@@ -37,16 +37,18 @@ record Command(int exitCode, String out, String err) {
     return process.waitFor();
   }
 
-  static ProcessBuilder gpext(String... arguments) {
+  /** {@code home} gets its tables and labels. */
+  static ProcessBuilder gpext(Path home, String... arguments) {
     List<String> line = new ArrayList<>(List.of("bin/gpext"));
     line.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(line).directory(Sparks.ROOT.toFile());
     builder.environment().put("GPEXT_SPARK", System.getProperty("gpext.line").replace("spark", ""));
+    builder.environment().put("GPEXT_HOME", home.resolve(".home").toString());
     return builder;
   }
 
   static FileServer serve(Path directory, String... flags) throws IOException {
-    ProcessBuilder builder = gpext("serve", "-p", "0", "-d", directory.toString());
+    ProcessBuilder builder = gpext(directory, "serve", "-p", "0", "-d", directory.toString());
     builder.command().addAll(List.of(flags));
     return new FileServer(builder);
   }
@@ -55,7 +57,11 @@ record Command(int exitCode, String out, String err) {
     Path out = Files.createTempFile(scratch, ".out", "");
     Path err = Files.createTempFile(scratch, ".err", "");
     int exitCode =
-        gpext(arguments).redirectOutput(out.toFile()).redirectError(err.toFile()).start().waitFor();
+        gpext(scratch, arguments)
+            .redirectOutput(out.toFile())
+            .redirectError(err.toFile())
+            .start()
+            .waitFor();
     return new Command(exitCode, Files.readString(out), Files.readString(err));
   }
 }

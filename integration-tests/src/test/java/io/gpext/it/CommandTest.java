@@ -69,6 +69,30 @@ class CommandTest extends SparkTest {
   }
 
   @Test
+  void keepsTablesViewsAndLabelsBetweenRuns() throws Exception {
+    String load =
+        "LOAD LABEL shop.first (DATA INFILE ('${data}') INTO TABLE t COLUMNS TERMINATED BY ',')"
+            + " WITH HDFS () PROPERTIES ('async'='true');";
+    String init = file("init.sql", "SET data = " + file("a.csv", "1,a\n"));
+    String create =
+        """
+        CREATE DATABASE shop; USE shop;
+        CREATE TABLE t (n INT, s STRING) USING parquet PARTITIONED BY (s);
+        CREATE EXTERNAL TABLE e (n int, s text) LOCATION ('${data}') FORMAT 'CSV' (ESCAPE '\\');
+        CREATE VIEW v AS SELECT * FROM t UNION ALL SELECT * FROM e;
+        CREATE TABLE gone (n INT) USING gpext; DROP TABLE gone;
+        """;
+    Command first = Command.run(dir, "sql", "--init", init, "-e", create + load);
+    Command second =
+        Command.run(
+            dir, "sql", "--init", init, "-e", "SELECT * FROM shop.v; SHOW TABLES IN shop;" + load);
+
+    assertThat(first.err()).isEmpty();
+    assertThat(second.out()).startsWith(" n | s\n---+---\n 1 | a\n 1 | a\n").contains("(3 rows)");
+    assertThat(second.err()).contains("Label [first] has already been used");
+  }
+
+  @Test
   void theJavaExampleLogsItsBadRows() {
     DirtyOrders.main(
         new String[] {Sparks.ROOT.resolve("examples/data/orders.csv").toString(), path("log")});

@@ -31,7 +31,7 @@ record ConformanceCase(JsonNode json) {
     try (InputStream lines = ConformanceCase.class.getResourceAsStream("/conformance/" + name)) {
       List<JsonNode> all =
           new ObjectMapper().readerFor(JsonNode.class).<JsonNode>readValues(lines).readAll();
-      return all.stream().filter(c -> !c.has("sql_only")).map(ConformanceCase::new).toList();
+      return all.stream().map(ConformanceCase::new).toList();
     }
   }
 
@@ -42,6 +42,14 @@ record ConformanceCase(JsonNode json) {
 
   String schema() {
     return json.get("schema").asText();
+  }
+
+  /** The case as Greenplum's DDL for a table named t. */
+  String ddl(String kind, String location) {
+    String clause = json.get("clause").asText().replaceFirst("(?i)SEGMENT REJECT", "LOG ERRORS $0");
+    return String.format(
+        "CREATE %s EXTERNAL TEMP TABLE t (%s) LOCATION ('%s') %s",
+        kind, json.get("columns").asText(), location, clause);
   }
 
   Map<String, String> options() {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gpext.benchmarks.DatabaseServer;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.FilterFunction;
 import org.apache.spark.sql.DataFrameReader;
@@ -324,6 +325,28 @@ abstract class DatabaseContract extends SparkTest {
     spark.sql("INSERT OVERWRITE v VALUES (5, 'elm')");
     spark.sql("DROP TABLE made");
     assertThat(stored()).containsExactly("5|elm");
+  }
+
+  @Test
+  void takesDorisLoadsAndDeletes() {
+    server().sql("CREATE TABLE t (id INT, n INT DEFAULT 7)");
+    spark.conf().set("spark.gpext.stateDir", path("state"));
+    String access =
+        server().options().entrySet().stream()
+            .map(option -> option.getKey() + " '" + option.getValue() + "', ")
+            .collect(Collectors.joining());
+    spark.sql(
+        "CREATE TABLE d USING gpext OPTIONS ("
+            + access
+            + "dbtable 't') TBLPROPERTIES ('gpext.partition.low' = 'id < 3')");
+    String load =
+        "LOAD LABEL %s (DATA INFILE ('%s') INTO TABLE d (id)) WITH HDFS () PROPERTIES"
+            + " ('load_delete_flag'='%s')";
+
+    spark.sql(load.formatted("rows", file("rows", "1\n2\n3\n4\n"), false));
+    spark.sql(load.formatted("keys", file("keys", "4\n9\n"), true));
+    spark.sql("DELETE FROM d PARTITION low WHERE id > 1 AND n = 7");
+    assertThat(stored()).containsExactly("1|7", "3|7");
   }
 
   @Test

@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -54,6 +55,27 @@ class HdfsTest extends CommitContract {
         "dfs.client.failover.proxy.provider.Lake",
             "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider",
         "dfs.replication", "1");
+  }
+
+  @Test
+  void takesDorisBrokerProperties() {
+    String broker =
+        settings().entrySet().stream()
+            .filter(setting -> !setting.getKey().contains("failover"))
+            .map(setting -> "'%1$s" + setting.getKey() + "'='" + setting.getValue() + "', ")
+            .collect(Collectors.joining());
+    spark.sql("CREATE TABLE t (n INT) USING parquet");
+    spark.sql(
+        "SELECT 1 INTO OUTFILE 'hdfs:///doris/a_' PROPERTIES ("
+            + broker.formatted("broker.")
+            + "'broker.name'='b')");
+    spark.sql("EXPORT TABLE t TO 'hdfs://Lake/doris/' WITH HDFS (" + broker.formatted("") + ")");
+    spark.sql(
+        "LOAD LABEL from_hdfs (DATA INFILE ('hdfs://Lake/doris/*') INTO TABLE t) WITH BROKER b ("
+            + broker.formatted("")
+            + "'password'='')");
+
+    assertThat(sql("SELECT * FROM t")).containsExactly("1");
   }
 
   @Test

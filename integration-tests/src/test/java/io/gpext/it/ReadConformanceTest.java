@@ -8,13 +8,16 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Reads what Greenplum read, once whole and once in splits. */
+/** Reads what Greenplum read, once whole through options, and once in splits through its DDL. */
 class ReadConformanceTest extends SparkTest {
   /** How Greenplum's message starts, and what gpext's must hold to name the same fault. */
   private static final Map<String, String> SAME_FAULT =
@@ -40,20 +43,30 @@ class ReadConformanceTest extends SparkTest {
   void readsAsGreenplumDoes(ConformanceCase test) {
     byte[] data = ConformanceCase.data(test.json());
     String file = file("data", data);
-    check(test, file, path("whole"));
+    if (!test.json().has("sql_only")) {
+      check(test, file, () -> collect(test, file, path("log")), () -> errors(path("log")));
+    }
     splitEvery(data.length / 3 + 1);
-    check(test, file, path("split"));
+    Optional.ofNullable(test.options().get("dateOrder"))
+        .ifPresent(order -> spark.conf().set("spark.gpext.dateOrder", order));
+    Supplier<List<Row>> throughDdl =
+        () -> {
+          spark.sql(test.ddl("READABLE", file));
+          return spark.table("t").collectAsList();
+        };
+    check(test, file, throughDdl, () -> spark.sql("SELECT * FROM gp_read_error_log('t')"));
   }
 
-  private void check(ConformanceCase test, String file, String log) {
+  private void check(
+      ConformanceCase test, String file, Supplier<List<Row>> rows, Supplier<Dataset<Row>> log) {
     JsonNode expected = test.expected();
     if (expected.has("error")) {
-      assertFails(() -> collect(test, file, log)).contains(sameFault(expected.get("error")));
+      assertFails(rows::get).contains(sameFault(expected.get("error")));
       return;
     }
-    assertThat(collect(test, file, log)).containsExactlyElementsOf(test.rows(expected));
+    assertThat(rows.get()).containsExactlyElementsOf(test.rows(expected));
     if (test.options().containsKey("rejectLimit")) {
-      List<Row> logged = errors(log).collectAsList();
+      List<Row> logged = log.get().collectAsList();
       assertThat(logged).hasSize(expected.path("rejects").size());
       for (int i = 0; i < logged.size(); i++) {
         checkReject(logged.get(i), expected.get("rejects").get(i), file);

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -41,6 +42,24 @@ class S3Test extends CommitContract {
     super.assertClean();
     assertThat(server.request("GET", "/" + S3Server.BUCKET + "?uploads"))
         .doesNotContain(target.substring(root().length() + 1));
+  }
+
+  @Test
+  void takesDorisProperties() {
+    String keys =
+        String.format(
+            "('s3.endpoint'='%s', 's3.region'='us-east-1', 's3.access_key'='%s',"
+                + " 'AWS_SECRET_KEY'='%s', 'use_path_style'='true')",
+            Stream.of("endpoint", "access.key", "secret.key")
+                .map(key -> settings().get("fs.s3a." + key))
+                .toArray());
+    String prefix = target.replace("s3a:", "s3:") + "/a_";
+    spark.sql("CREATE TABLE t (n INT) USING parquet");
+    spark.sql("SELECT 1 n INTO OUTFILE '" + prefix + "' FORMAT AS orc PROPERTIES " + keys);
+    spark.sql(
+        "LOAD LABEL from_s3 (DATA INFILE ('" + prefix + "*.orc') INTO TABLE t) WITH S3 " + keys);
+
+    assertThat(sql("SELECT * FROM t")).containsExactly("1");
   }
 
   @Test

@@ -56,6 +56,7 @@ final class Sparks {
               .master(master)
               .config("spark.ui.enabled", false)
               .config("spark.gpext.allowExecute", true)
+              .config("spark.sql.extensions", "io.gpext.GpextExtensions")
               .config("spark.sql.shuffle.partitions", 3)
               .config("spark.sql.session.timeZone", "UTC")
               .config("spark.sql.datetime.java8API.enabled", true)

@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
-import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Writes the bytes that Greenplum wrote. */
+/** Writes the bytes that Greenplum wrote, through options and through its DDL. */
 class WriteConformanceTest extends SparkTest {
   static List<ConformanceCase> cases() throws IOException {
     return ConformanceCase.load("write.jsonl");
@@ -24,19 +24,26 @@ class WriteConformanceTest extends SparkTest {
   void writesAsGreenplumDoes(ConformanceCase test) throws IOException {
     StructType schema =
         CharVarcharUtils.replaceCharVarcharWithStringInSchema(StructType.fromDDL(test.schema()));
-    DataFrameWriter<Row> writer =
-        writer(
-                spark.createDataFrame(test.rows(test.json()), schema),
-                "singleFile=true",
-                "fileName=data")
-            .options(test.options());
+    Dataset<Row> rows = spark.createDataFrame(test.rows(test.json()), schema).coalesce(1);
+    check(test, "options", () -> writer(rows).options(test.options()).save(path("options")));
+    check(
+        test,
+        "ddl",
+        () -> {
+          spark.sql(test.ddl("WRITABLE", path("ddl")));
+          rows.write().insertInto("t");
+        });
+  }
 
+  private void check(ConformanceCase test, String directory, Runnable write) throws IOException {
     if (test.expected().has("error")) {
-      assertFails(() -> writer.save(path("out"))).containsAnyOf("Cannot write", "applies only to");
-      assertThat(dir.resolve("out")).doesNotExist();
+      assertFails(write::run).containsAnyOf("Cannot write", "applies only to");
+      assertThat(dir.resolve(directory)).doesNotExist();
     } else {
-      writer.save(path("out"));
-      assertThat(Files.readString(dir.resolve("out/data"), ISO_8859_1))
+      write.run();
+      assertThat(
+              Files.readString(
+                  dir.resolve(directory).resolve(filesIn(path(directory)).get(1)), ISO_8859_1))
           .isEqualTo(new String(ConformanceCase.data(test.expected()), ISO_8859_1));
     }
   }

@@ -1,4 +1,4 @@
-package io.gpext.cli;
+package io.gpext.spark;
 
 import io.gpext.error.GpextException;
 import java.util.List;
@@ -6,10 +6,10 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 
 /** Finds the message that is meant for the user among those that Spark wraps round it. */
-final class Failures {
+public final class Failures {
   private Failures() {}
 
-  static String describe(Throwable failure) {
+  public static String describe(Throwable failure) {
     List<Throwable> causes = ExceptionUtils.getThrowableList(failure);
     Throwable root = causes.get(causes.size() - 1);
     Throwable telling =

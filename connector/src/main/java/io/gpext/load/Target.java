@@ -1,0 +1,142 @@
+package io.gpext.load;
+
+import io.gpext.error.GpextException;
+import io.gpext.error.UnknownOutcomeException;
+import io.gpext.option.Option;
+import io.gpext.source.GpextTable;
+import io.gpext.source.Tables;
+import io.gpext.spark.Plans;
+import io.gpext.spark.SparkTypes;
+import io.gpext.spark.SqlText;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A table that a load writes to.
+ *
+ * @param name its database and name, in lower case
+ * @param deletes whether the rows name those that are to go
+ */
+public record Target(SparkSession session, List<String> name, boolean deletes) {
+  public static Target of(
+      SparkSession session, String database, List<String> given, boolean deletes) {
+    List<String> name =
+        given.size() > 1
+                || session.sessionState().catalog().getRawTempView(given.get(0)).isDefined()
+            ? given
+            : List.of(database, given.get(0));
+    Target target =
+        new Target(
+            session, name.stream().map(part -> part.toLowerCase(Locale.ROOT)).toList(), deletes);
+    if (deletes && target.own().filter(GpextTable::isDatabase).isEmpty()) {
+      throw new GpextException(
+          "A load can delete only from a gpext table in a database, which " + target + " is not.");
+    }
+    return target;
+  }
+
+  public String sql() {
+    return SqlText.name(name);
+  }
+
+  public StructType columns() {
+    return own()
+        .map(table -> SparkTypes.querySchema(table.schema()))
+        .orElseGet(() -> session.table(sql()).schema());
+  }
+
+  /** The table's property, or a message that says what to set it to. */
+  public String property(String key, String meaning) {
+    return session.sql("SHOW TBLPROPERTIES " + sql()).collectAsList().stream()
+        .filter(row -> row.getString(0).equalsIgnoreCase(key))
+        .map(row -> row.getString(1))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new GpextException(
+                    String.format(
+                        "The table %s needs a property for this: ALTER TABLE %<s SET TBLPROPERTIES"
+                            + " ('%s' = '%s').",
+                        this, key, meaning)));
+  }
+
+  /** Whether a write that fails in a task leaves nothing. */
+  boolean isAtomic() {
+    boolean commitsAtEnd =
+        session
+                .sessionState()
+                .newHadoopConf()
+                .getInt("mapreduce.fileoutputcommitter.algorithm.version", 1)
+            == 1;
+    return own().isPresent()
+        || (commitsAtEnd
+            && Plans.directSource(session.table(sql()))
+                .filter(HadoopFsRelation.class::isInstance)
+                .isPresent());
+  }
+
+  /** Spark's own writers share one temporary directory, and remove it when either ends. */
+  boolean takesOneWriter() {
+    return own().isEmpty();
+  }
+
+  /** Columns that the rows lack get their defaults. */
+  void write(Dataset<Row> rows) {
+    Optional<GpextTable> database = own().filter(GpextTable::isDatabase);
+    if (database.isPresent()) {
+      Map<String, String> keys =
+          deletes ? Map.of("deleteKeys", Option.spell(List.of(rows.columns()))) : Map.of();
+      rows.write()
+          .format("gpext")
+          .options(database.get().options().with(keys).asMap())
+          .mode(SaveMode.Append)
+          .save();
+      return;
+    }
+    String view = "gpext_load_" + UUID.randomUUID().toString().replace("-", "");
+    rows.createOrReplaceTempView(view);
+    try {
+      String columns =
+          Stream.of(rows.columns()).map(SparkTypes::quote).collect(Collectors.joining(", "));
+      session.sql("INSERT INTO " + sql() + " (" + columns + ") SELECT * FROM " + view);
+    } finally {
+      session.catalog().dropTempView(view);
+    }
+  }
+
+  /** Whether a write that ended in this failure is sure to have left nothing. */
+  boolean isUntouchedBy(Exception failure) {
+    if (own().isPresent()) {
+      return ExceptionUtils.indexOfType(failure, UnknownOutcomeException.class) < 0;
+    }
+    return isAtomic()
+        && ExceptionUtils.getThrowableList(failure).stream()
+            .anyMatch(
+                cause ->
+                    cause instanceof GpextException
+                        || String.valueOf(cause.getMessage())
+                            .matches(
+                                "(?s)Job aborted due to stage failure.*|\\[TASK_WRITE_FAILED].*"));
+  }
+
+  private Optional<GpextTable> own() {
+    return Tables.named(session, sql());
+  }
+
+  @Override
+  public String toString() {
+    return String.join(".", name);
+  }
+}

@@ -1,0 +1,98 @@
+package io.gpext.source;
+
+import io.gpext.export.ExportJob;
+import io.gpext.format.Format;
+import io.gpext.format.TextFormat;
+import io.gpext.jdbc.DatabaseWrite;
+import io.gpext.location.Compression;
+import io.gpext.spark.Plans;
+import io.gpext.spark.RowProgram;
+import io.gpext.spark.SparkTypes;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.LongAccumulator;
+
+/** What front ends need of tables beyond Spark's own API. */
+public final class Tables {
+  private Tables() {}
+
+  /** An empty schema is inferred. */
+  public static GpextTable open(
+      SparkSession session, Map<String, String> options, StructType schema) {
+    TableSpec spec = TableSpec.ofV2(session, options);
+    return spec.table(schema.isEmpty() ? spec.infer().pack() : schema, List.of());
+  }
+
+  /** The gpext table of this name, given as SQL; empty for any other kind. */
+  public static Optional<GpextTable> named(SparkSession session, String name) {
+    return Plans.directSource(session.table(name)).flatMap(GpextTable::behind);
+  }
+
+  /** Refuses a text table's definition if every scan, or every write, would. */
+  public static void check(
+      SparkSession session, Map<String, String> options, StructType schema, boolean isWritable) {
+    TableSpec spec = TableSpec.ofV2(session, options);
+    spec.table(schema, List.of());
+    Format format = Format.of(spec.options(), List.of());
+    if (!format.isBinary()) {
+      TextFormat text = new TextFormat(format, spec.options(), spec.settings());
+      if (isWritable) {
+        text.encoder(SparkTypes.querySchema(schema), Compression.NONE, Long.MAX_VALUE);
+      } else {
+        text.refuseWriteOptions();
+        text.reading(schema);
+      }
+    }
+  }
+
+  /**
+   * A table's rows after selects and filters. A row that fails one is a bad row of the table's
+   * scan.
+   *
+   * @param analyzer the session whose settings and functions the mapping sees
+   * @param unselected counts the rows that its filters drop
+   */
+  public static Dataset<Row> mapped(
+      GpextTable table,
+      SparkSession analyzer,
+      UnaryOperator<Dataset<Row>> mapping,
+      LongAccumulator unselected) {
+    RowProgram program = RowProgram.of(analyzer, SparkTypes.querySchema(table.schema()), mapping);
+    SparkSession session = table.spec.session();
+    return program.isPlain()
+        ? mapping.apply(read(session, table))
+        : read(session, new MappedTable(table, program, unselected));
+  }
+
+  /** Writes files, and tells what each task wrote. */
+  public static List<ExportJob.Written> export(
+      Dataset<Row> rows, Map<String, String> options, SaveMode mode) {
+    return new FileWriteBuilder(
+            TableSpec.ofV2(rows.sparkSession(), options), rows.schema(), List.of(), true)
+        .inMode(mode)
+        .save(rows);
+  }
+
+  /** Stages rows in a database, and has {@code publisher} move them, in one transaction. */
+  public static void stage(
+      Dataset<Row> rows, Map<String, String> options, DatabaseWrite.Publisher publisher) {
+    TableSpec spec = TableSpec.ofV2(rows.sparkSession(), options);
+    Saves.run(
+        new DatabaseWrite(spec.database(), spec.options(), rows.schema(), SaveMode.Append)
+            .publishingWith(publisher),
+        rows);
+  }
+
+  private static Dataset<Row> read(SparkSession session, Table table) {
+    return Tickets.lend(
+        table, ticket -> session.read().format(GpextSource.class.getName()).options(ticket).load());
+  }
+}

@@ -1,0 +1,296 @@
+package io.gpext.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** LOAD LABEL, and the statements about its jobs. */
+class LoadLabelTest extends SparkTest {
+  private static final Semaphore ARRIVED = new Semaphore(0);
+  private static volatile CountDownLatch gate = new CountDownLatch(0);
+
+  @BeforeEach
+  void useOwnLabels() {
+    spark.conf().set("spark.gpext.stateDir", path("state"));
+  }
+
+  private Row load(String label, String files, String properties) {
+    return spark
+        .sql(
+            "LOAD LABEL "
+                + label
+                + " ("
+                + files
+                + ") WITH BROKER hdfs (\"username\"=\"\", \"password\"=\"hush\") PROPERTIES ("
+                + properties
+                + ")")
+        .first();
+  }
+
+  private String infile(String content, String rest) {
+    return "DATA INFILE (\"" + file(UUID.randomUUID() + ".txt", content) + "\") " + rest;
+  }
+
+  private List<String> shown(String clauses, String... columns) {
+    return rows(spark.sql("SHOW LOAD " + clauses).selectExpr(columns));
+  }
+
+  /** The function wait(x) holds its task until the gate opens. */
+  private void closeGate() {
+    gate = new CountDownLatch(1);
+    ARRIVED.drainPermits();
+    UDF1<String, String> wait =
+        value -> {
+          ARRIVED.release();
+          while (!gate.await(20, TimeUnit.MILLISECONDS)) {
+            TaskContext.get().killTaskIfInterrupted();
+          }
+          return value;
+        };
+    spark.udf().register("wait", wait, DataTypes.StringType);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "gpext"})
+  void mapsFiltersAndAccountsForEveryRow(String provider) {
+    spark.sql(
+        "CREATE TABLE t (id INT, city VARCHAR(4), price DECIMAL(6,2), day STRING, note STRING)"
+            + " USING "
+            + provider);
+    file(
+        "in/day=1%3A2/a",
+        "1\001skip\001Oslo\0011.5\n\n"
+            + "2\001\001-\001\\N\n"
+            + "x\001\001Rome\0011\n"
+            + "4\001\001Rome\001much\n"
+            + "5\001\001Paris\0011\n"
+            + "6\001\001Bern\001500\n"
+            + "7\n");
+    String files =
+        "DATA INFILE ('"
+            + path("in/*/*")
+            + "') INTO TABLE t COLUMNS TERMINATED BY \"\\\\x01\" (ID, unused, city, raw) COLUMNS"
+            + " FROM PATH AS (day) SET (price = raw * 2, city = replace_value(\"-\", NULL)) WHERE"
+            + " price IS NULL OR price <= 100";
+
+    assertFails(() -> load("default.l1", files, "'max_filter_ratio'='0.66'"))
+        .contains("CANCELLED", "ETL_QUALITY_UNSATISFIED");
+    assertThat(sql("SELECT * FROM t")).isEmpty();
+    Row job = load("l1", files, "'max_filter_ratio'='0.67',");
+
+    assertThat(sql("SELECT * FROM t"))
+        .containsExactly("1|Oslo|3.00|1%3A2|null", "2|null|null|1%3A2|null");
+    assertThat(job.<String>getAs("EtlInfo"))
+        .isEqualTo("unselected.rows=1; dpp.abnorm.ALL=4; dpp.norm.ALL=2");
+    assertThat(
+            rows(
+                spark
+                    .sql("SHOW LOAD WARNINGS ON '" + job.getAs("URL") + "'")
+                    .selectExpr("linenum", "colname", "left(rawdata, 1)")))
+        .containsExactly("4|id|x", "5|price|4", "6|city|5", "8|unused|7");
+    assertThat(sql("SHOW LOAD WARNINGS WHERE LABEL = 'l1' LIMIT 1"))
+        .singleElement()
+        .asString()
+        .contains("not an integer");
+    assertFails(() -> load("l1", files, "")).contains("already been used", "FINISHED");
+    assertThat(shown("FROM default WHERE label LIKE '1' ORDER BY JobId DESC LIMIT 0, 5", "State"))
+        .containsExactly("FINISHED", "CANCELLED");
+  }
+
+  @Test
+  void hasTheSevenFunctions() {
+    spark.sql(
+        "CREATE TABLE t (a STRING, b STRING, c BIGINT, d INT, e STRING, f STRING DEFAULT 'none', g"
+            + " BINARY, h INT DEFAULT 9) USING parquet");
+    load(
+        "l1",
+        infile(
+            "1700000000,14/11/2023 22.13,a,\\N,bc,-\n1700000000,nonsense,\\N,\\N,\\N,x\n",
+            """
+            INTO TABLE t COLUMNS TERMINATED BY "," (ts, text, p, q, r, f) SET (
+              a = strftime("%Y-%m-%d %H:%M", ts), b = time_format("%Y%m%dT%H%M", "%d/%m/%Y %H.%M", text),
+              c = alignment_timestamp("DAY", ts), d = default_value("5"), e = left(MD5SUM(p, q, r), 8),
+              f = replace_value("-"), g = hll_hash(p))\
+            """),
+        "'timezone'='Asia/Shanghai'");
+
+    assertThat(sql("SELECT a, b, c, d, e, f, hll_sketch_estimate(g), h FROM t"))
+        .containsExactly(
+            "2023-11-15 06:13|20231114T2213|1699977600|5|90015098|none|1|9",
+            "2023-11-15 06:13|null|1699977600|5|d41d8cd9|x|0|9");
+    assertThat(
+            sql(
+                "SELECT hll_sketch_estimate(hll_union(hll_union_agg(g), hll_sketch_agg('a'))) FROM"
+                    + " t"))
+        .containsExactly("1");
+  }
+
+  @Test
+  void allFilesPassTogetherBeforeAnyTableIsWritten() {
+    spark.sql("CREATE TABLE t (n INT) USING parquet");
+    spark.sql("CREATE TABLE u (n INT, s STRING) USING gpext");
+    spark
+        .sql("SELECT * FROM VALUES ('3', 'c', 0), ('x', 'd', 0) v(N, s, other)")
+        .write()
+        .parquet(path("p"));
+    String files =
+        infile("n\n1\n", "INTO TABLE t FORMAT AS 'csv_with_names'")
+            + ", "
+            + infile("y\n", "INTO TABLE t")
+            + ", DATA INFILE ('"
+            + path("p/*.parquet")
+            + "') INTO TABLE u";
+
+    assertFails(() -> load("l1", files, "'max_filter_ratio'='0.49'"))
+        .contains("2 bad rows among 4 rows");
+    assertThat(sql("SELECT n FROM t UNION ALL SELECT n FROM u")).isEmpty();
+    Row job = load("l1", files, "'max_filter_ratio'='0.5'");
+    assertThat(sql("SELECT n FROM t UNION ALL SELECT n FROM u")).containsExactly("1", "3");
+    assertThat(rows(errors(job.getAs("URL")).select("rawdata")))
+        .containsExactlyInAnyOrder("y", "x,d,0");
+    assertFails(
+            () ->
+                load(
+                    "l2",
+                    infile("1\n", "INTO TABLE t") + ", " + infile("y\n", "INTO TABLE t"),
+                    "'max_filter_ratio'='0.4'"))
+        .contains("CANCELLED");
+    assertThat(sql("SELECT n FROM t")).containsExactly("1");
+  }
+
+  @Test
+  void aLabelThatCommittedSomeTablesStaysTakenAndListsThem() {
+    spark.sql("CREATE TABLE t (n INT) USING gpext");
+    spark.sql(
+        "CREATE TABLE u (n INT) USING gpext OPTIONS (locations '"
+            + file("not-a-directory", "1")
+            + "')");
+    String files = infile("1\n", "INTO TABLE t") + ", " + infile("2\n", "INTO TABLE u");
+
+    assertFails(() -> load("l1", files, "")).contains("PARTIAL", "committed: default.t");
+    assertFails(() -> load("l1", files, "")).contains("already been used");
+  }
+
+  @Test
+  void tablePropertiesSupplySumColumnsAndNamedPartitions() {
+    spark.sql("CREATE TABLE t (k INT, v INT, day STRING) USING parquet PARTITIONED BY (day)");
+    assertFails(() -> load("l1", infile("1\t5\ta\n", "NEGATIVE INTO TABLE t"), ""))
+        .contains("ALTER TABLE default.t SET TBLPROPERTIES ('gpext.sumColumns'");
+    assertFails(() -> load("l1", infile("1\t5\ta\n", "INTO TABLE t PARTITION (low)"), ""))
+        .contains("gpext.partition.low");
+    spark.sql(
+        "ALTER TABLE t SET TBLPROPERTIES ('gpext.sumColumns' = 'V', 'gpext.partition.low' = 'k <"
+            + " 10')");
+
+    load(
+        "l1",
+        infile("1\t5\ta\n20\t6\ta\n", "NEGATIVE INTO TABLE t PARTITION (low)"),
+        "'max_filter_ratio'='0.5'");
+    load(
+        "l2",
+        infile("2\t7\nx\tx\n", "INTO TABLE t PARTITION (day = 'b') PRECEDING FILTER k <> 'x'"),
+        "");
+    assertThat(sql("SELECT * FROM t ORDER BY k")).containsExactly("1|-5|a", "2|7|b");
+    assertFails(() -> spark.sql("DELETE FROM t PARTITION low WHERE k = 1"))
+        .contains("does not support DELETE");
+  }
+
+  @Test
+  void aCancelOrATimeoutLoadsNothingAndFreesTheLabel() throws Exception {
+    spark.sql("CREATE TABLE t (n INT) USING parquet");
+    String files = infile("1\n", "INTO TABLE t (x) SET (n = wait(x))");
+    closeGate();
+    assertThat(load("l1", files, "'async'='true'").<String>getAs("State")).isEqualTo("ETL");
+    ARRIVED.acquire();
+    assertFails(() -> load("l1", files, "")).contains("already been used", "ETL");
+    spark.sql("CANCEL LOAD WHERE LABEL = 'l1'");
+    assertFails(() -> load("l1", files, "'timeout'='1'")).contains("TIMEOUT");
+    assertThat(shown("WHERE STATE = 'cancelled'", "ErrorMsg"))
+        .containsExactly("type:USER_CANCEL; msg:user cancel", "type:TIMEOUT; msg:over 1 seconds");
+
+    gate.countDown();
+    load("l1", files, "");
+    assertThat(sql("SELECT * FROM t")).containsExactly("1");
+    assertFails(() -> spark.sql("CANCEL LOAD WHERE LABEL = 'l1'")).contains("is FINISHED");
+  }
+
+  @Test
+  void ofConcurrentLoadsEachLabelLoadsOnceAndNoneTramplesAnother() {
+    spark.sql("CREATE TABLE t (n INT) USING parquet");
+    List<CompletableFuture<Row>> loads =
+        IntStream.range(0, 9)
+            .mapToObj(
+                i ->
+                    CompletableFuture.supplyAsync(
+                        () -> load("l" + i % 3, infile(i % 3 + "\n", "INTO TABLE t"), ""),
+                        work -> new Thread(work).start()))
+            .toList();
+
+    assertThat(loads.stream().map(load -> load.handle((row, failure) -> failure == null).join()))
+        .filteredOn(loaded -> loaded)
+        .hasSize(3);
+    assertThat(sql("SELECT * FROM t ORDER BY n")).containsExactly("0", "1", "2");
+  }
+
+  @Test
+  void theRecordOfADeadDriverTellsWhatIsKnown() {
+    spark.sql("CREATE TABLE t (n INT) USING gpext");
+    String record =
+        "{\"version\": 1, \"id\": 1, \"database\": \"default\", \"label\": \"%s\", \"state\":"
+            + " \"%s\", \"publishing\": \"%s\", \"heartbeat\": 1}";
+    file("state/loads/default/early/1-1.json", record.formatted("early", "ETL", ""));
+    file("state/loads/default/late/1-2.json", record.formatted("late", "LOADING", "default.t"));
+
+    assertThat(shown("ORDER BY Label", "Label", "State"))
+        .containsExactly("early|CANCELLED", "late|UNKNOWN");
+    load("early", infile("1\n", "INTO TABLE t"), "");
+    assertFails(() -> load("late", infile("2\n", "INTO TABLE t"), ""))
+        .contains("unknown whether committed: default.t");
+  }
+
+  @Test
+  void refusesByNameAndShowsNoCredential() throws IOException {
+    spark.sql("CREATE TABLE t (n INT) USING gpext");
+    String statement =
+        "LOAD LABEL l1 (" + infile("1\n", "INTO TABLE t") + ") WITH S3 ('s3.secret_key'='hush')";
+    Dataset<Row> done = spark.sql(statement);
+
+    assertThat(done.queryExecution().toString() + rows(done) + sql("EXPLAIN " + statement))
+        .contains("LOAD LABEL l1")
+        .doesNotContain("hush");
+    for (String stored : filesIn(path("state"))) {
+      assertThat(dir.resolve("state").resolve(stored)).content().doesNotContain("hush");
+    }
+    assertFails(() -> spark.sql(statement.replace("'='", "' '")))
+        .contains("line 1, column", "expected '='")
+        .doesNotContain("hush");
+    assertFails(() -> load("l2", infile("1\n", "INTO TABLE t"), "'max_filter'='1'"))
+        .contains("[max_filter]");
+    assertFails(() -> load("l2", "MERGE " + infile("1\n", "INTO TABLE t"), "")).contains("MERGE");
+    assertFails(() -> load("l2", infile("1\n", "INTO TABLE t FORMAT AS 'json'"), ""))
+        .contains("json is not supported");
+    assertFails(
+            () ->
+                load(
+                    "l2",
+                    infile("1\n", "INTO TABLE t (x) SET (n = (SELECT max(id) FROM range(3)))"),
+                    ""))
+        .contains("only at its own row");
+  }
+}

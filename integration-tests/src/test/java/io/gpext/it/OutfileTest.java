@@ -1,0 +1,167 @@
+package io.gpext.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** INTO OUTFILE and EXPORT TABLE. */
+class OutfileTest extends SparkTest {
+  private static final String NAME = "[0-9a-f]{16}-[0-9a-f]{16}_";
+
+  private String content(String directory) throws IOException {
+    StringBuilder all = new StringBuilder();
+    for (String name : filesIn(path(directory))) {
+      all.append(Files.readString(dir.resolve(directory).resolve(name)));
+    }
+    return all.toString();
+  }
+
+  @Test
+  void spellsNamesValuesAndTheResultAsDorisDoes() throws IOException {
+    Row result =
+        spark
+            .sql(
+                "WITH q AS (SELECT true b, NULL n, 'a\"b' s, TIMESTAMP'2024-04-12 08:30:00' t, 1.50"
+                    + " d, array(4, NULL) a, map('k', 1, 'm', 2) m, named_struct('id', 7, 'tag',"
+                    + " 'x,y') r) SELECT * FROM q INTO OUTFILE '"
+                    + path("out/by_")
+                    + "' FORMAT AS csv_with_names_and_types PROPERTIES"
+                    + " ('column_separator'='\\\\x01', 'success_file_name'='DONE');")
+            .first();
+
+    assertThat(filesIn(path("out")))
+        .hasSize(2)
+        .contains("by_DONE")
+        .anyMatch(name -> name.matches("by_" + NAME + "0\\.csv"));
+    assertThat(content("out").replace('\001', '|'))
+        .isEqualTo(
+            "b|n|s|t|d|a|m|r\n"
+                + "BOOL|VOID|STRING|DATETIMEV2|DECIMAL32|ARRAY|MAP|STRUCT\n"
+                + "1|\\N|a\"b|2024-04-12 08:30:00|1.50|[4, null]|{\"k\":1, \"m\":2}|{\"id\": 7,"
+                + " \"tag\": \"x,y\"}\n");
+    assertThat(result.mkString("|"))
+        .matches(
+            "1\\|1\\|"
+                + content("out").length()
+                + "\\|"
+                + Pattern.quote(path("out/by_"))
+                + NAME
+                + "\\*");
+  }
+
+  @Test
+  void isParallelUnlessOrderedOrToldNotToBe() throws IOException {
+    String into = " INTO OUTFILE '" + path("out/") + "/' PROPERTIES ('max_file_size'='1KB')";
+    String query = "SELECT id FROM range(0, 1000, 1, 4)";
+    assertThat(sql("EXPLAIN " + query + into).get(0))
+        .startsWith("OUTFILE: parallel")
+        .contains("Range");
+    assertThat(sql("EXPLAIN " + query + " ORDER BY id LIMIT 9" + into).get(0))
+        .startsWith("OUTFILE: one writer, to keep");
+    assertThat(
+            rows(spark.sql(query + " ORDER BY id DESC" + into).select("FileNumber", "TotalRows")))
+        .containsExactly("4|1000");
+    assertThat(content("out")).startsWith("999\n998\n").endsWith("\n0\n");
+
+    assertThat(sql(query + into)).hasSize(4);
+    spark.sql("SET parallel_fragment_exec_instance_num = 3");
+    assertThat(sql(query + into)).hasSize(3);
+    spark.sql("SET enable_parallel_outfile = false");
+    assertThat(sql(query + into)).hasSize(1);
+    assertThat(rows(spark.sql(query + " WHERE id < 0" + into).select("FileNumber", "TotalRows")))
+        .containsExactly("1|0");
+  }
+
+  @Test
+  void aFailureLeavesNothingAndOnlyASwitchLetsFilesBeDeleted() throws IOException {
+    file("out/old", "old\n");
+    String into =
+        " INTO OUTFILE '" + path("out/a_") + "' PROPERTIES ('delete_existing_files'='true')";
+    assertFails(() -> spark.sql("SELECT 1" + into))
+        .contains("spark.gpext.allowDeleteExistingFiles");
+    spark.conf().set("spark.gpext.allowDeleteExistingFiles", true);
+    assertFails(() -> spark.sql("SELECT 'a\\tb' s" + into)).contains("enclose");
+    spark.sql("SET query_timeout = 1");
+    assertFails(() -> spark.sql("SELECT sum(id % 7) FROM range(1000000000000)" + into))
+        .contains("query_timeout");
+    assertFails(() -> spark.sql("SELECT 1 INTO OUTFILE 's3://my_bucket/a_'")).contains("my_bucket");
+    assertThat(content("out")).isEqualTo("old\n");
+
+    spark.sql("SET query_timeout = 0");
+    spark.sql("SELECT 1" + into);
+    assertThat(content("out")).isEqualTo("1\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '@',
+      quoteCharacter = '^',
+      value = {
+        "csv @ 'enclose'='\"'",
+        "csv_with_names @ 'escape'='\\\\'",
+        "csv_with_names_and_types @ 'enclose'='\\'', 'escape'='\\\\'",
+        "parquet @ ",
+        "orc @ "
+      })
+  void loadReadsAnyExportBack(String format, String given) {
+    String properties = " PROPERTIES (" + Objects.toString(given, "") + ")";
+    spark.conf().set("spark.sql.session.timeZone", "Asia/Shanghai");
+    spark.sql(
+        "CREATE TABLE t USING parquet AS SELECT * FROM VALUES ('a\\tb\\n"
+            + "\"\\'\\\\', true, DATE'2024-04-12', TIMESTAMP'2024-04-12 08:30:00.5', array('x,',"
+            + " NULL), X'00FF', 0.1D), ('\\\\N', NULL, NULL, NULL, NULL, NULL, NULL), ('', false,"
+            + " NULL, NULL, array(), X'', 1e300D), (NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
+    spark.sql("CREATE TABLE u LIKE t");
+    spark.sql(
+        "SELECT * FROM t INTO OUTFILE '" + path("out/") + "/' FORMAT AS " + format + properties);
+    spark.sql(
+        "LOAD LABEL `"
+            + UUID.randomUUID()
+            + "` (DATA INFILE ('"
+            + path("out/*")
+            + "') INTO TABLE u FORMAT AS "
+            + format
+            + properties
+            + ") WITH HDFS ()");
+
+    assertThat(sql("(TABLE t EXCEPT ALL TABLE u) UNION ALL (TABLE u EXCEPT ALL TABLE t)"))
+        .isEmpty();
+    if (!format.startsWith("csv")) {
+      assertThat(spark.read().format(format).load(path("out")).schema())
+          .isEqualTo(spark.table("t").schema());
+    }
+  }
+
+  @Test
+  void exportsATablesPartitionsAndRemembersTheJob() throws IOException {
+    spark.conf().set("spark.gpext.stateDir", path("state"));
+    spark.sql(
+        "CREATE TABLE t USING parquet TBLPROPERTIES ('gpext.partition.low' = 'id < 5') AS SELECT"
+            + " id, id * 2 twice FROM range(9)");
+    Row job =
+        spark
+            .sql(
+                "EXPORT TABLE default.t PARTITION (low) WHERE id > 2 TO '"
+                    + path("out")
+                    + "' PROPERTIES ('label'='e1', 'columns'='twice, id', 'column_separator'=',',"
+                    + " 'parallelism'='1') WITH BROKER 'b'")
+            .first();
+
+    assertThat(content("out").lines()).containsExactlyInAnyOrder("6,3", "8,4");
+    assertThat(job.<String>getAs("OutfileInfo")).contains("\"totalRows\":2");
+    assertThat(
+            rows(
+                spark
+                    .sql("SHOW EXPORT WHERE ID = " + job.getLong(0))
+                    .select("Label", "State", "Path")))
+        .containsExactly("e1|FINISHED|" + path("out"));
+  }
+}
