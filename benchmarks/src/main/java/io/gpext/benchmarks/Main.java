@@ -1,5 +1,6 @@
 package io.gpext.benchmarks;
 
+import io.gpext.GpextExtensions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,6 +73,7 @@ public final class Main implements Callable<Integer> {
     return Stream.of(
             ReadBenchmark.all(),
             InferenceBenchmarks.all(),
+            SqlBenchmarks.all(),
             StreamBenchmarks.all(gpfdist),
             ExportBenchmarks.all(),
             DatabaseBenchmarks.all())
@@ -83,6 +85,7 @@ public final class Main implements Callable<Integer> {
     return SparkSession.builder()
         .master("local[" + threads + "]")
         .config("spark.ui.enabled", false)
+        .withExtensions(new GpextExtensions())
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.sql.warehouse.dir", scratch.resolve("warehouse").toString())
         // Spark 4's own csv source needs this for GBK.

@@ -197,7 +197,7 @@ class GpfdistTest extends SparkTest {
         openssl req -x509 -newkey rsa:2048 -nodes -keyout client.key -out client.crt -subj /CN=stranger
         """;
     assertThat(shell(certificates).waitFor()).isZero();
-    file("data/a.csv", "-1,old\n");
+    file("data/a.csv", "-1,old");
     try (FileServer server =
         Command.serve(dir.resolve("data"), "--ssl", path("ssl"), "--writable")) {
       spark.conf().set("spark.gpext.sslDirectory", path("ssl"));

@@ -1,8 +1,11 @@
 package io.gpext.cli.serve;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpext.location.Compression;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -64,6 +67,9 @@ final class AppendedFile {
         target.truncate(before).position(before);
         force(Files.writeString(noteOf(real), Long.toString(before)), syncs);
         try {
+          if (lacksLineEnd(real, rows)) {
+            target.write(UTF_8.encode("\n"));
+          }
           Files.copy(rows, Channels.newOutputStream(target));
           force(real, syncs);
         } catch (IOException e) {
@@ -73,6 +79,20 @@ final class AppendedFile {
         }
         Files.delete(noteOf(real));
       }
+    }
+  }
+
+  /** Whether the first new line would be joined to a text file's last. */
+  private static boolean lacksLineEnd(Path file, Path rows) throws IOException {
+    return Compression.of(file.toString()) == Compression.NONE
+        && tailOf(rows).endsWith("\n")
+        && tailOf(file).matches("[^\0]*[^\0\n\r]");
+  }
+
+  private static String tailOf(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      in.skipNBytes(Math.max(0, Files.size(file) - 256));
+      return new String(in.readAllBytes(), ISO_8859_1);
     }
   }
 
