@@ -6,6 +6,7 @@ import io.gpext.option.Option;
 import io.gpext.source.GpextTable;
 import io.gpext.source.Tables;
 import io.gpext.spark.Plans;
+import io.gpext.spark.SessionSettings;
 import io.gpext.spark.SparkTypes;
 import io.gpext.spark.SqlText;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -80,11 +82,13 @@ public record Target(SparkSession session, List<String> name, boolean deletes) {
                 .newHadoopConf()
                 .getInt("mapreduce.fileoutputcommitter.algorithm.version", 1)
             == 1;
-    return own().isPresent()
-        || (commitsAtEnd
-            && Plans.directSource(session.table(sql()))
-                .filter(HadoopFsRelation.class::isInstance)
-                .isPresent());
+    return own().isPresent() || (commitsAtEnd && isSparksFiles());
+  }
+
+  private boolean isSparksFiles() {
+    return Plans.directSource(session.table(sql()))
+        .filter(HadoopFsRelation.class::isInstance)
+        .isPresent();
   }
 
   /** Spark's own writers share one temporary directory, and remove it when either ends. */
@@ -110,10 +114,30 @@ public record Target(SparkSession session, List<String> name, boolean deletes) {
     try {
       String columns =
           Stream.of(rows.columns()).map(SparkTypes::quote).collect(Collectors.joining(", "));
-      session.sql("INSERT INTO " + sql() + " (" + columns + ") SELECT * FROM " + view);
+      insert("INSERT INTO " + sql() + " (" + columns + ") SELECT * FROM " + view);
     } finally {
       session.catalog().dropTempView(view);
     }
+  }
+
+  /**
+   * Hadoop commits every finished task in _temporary/attempt, and all of Spark's jobs are attempt
+   * 0. With a number of its own, a load that is killed leaves no rows for the next writer to
+   * publish.
+   */
+  private void insert(String statement) {
+    if (own().isPresent() || !isSparksFiles()) {
+      session.sql(statement);
+      return;
+    }
+    SparkSession copy = new SessionSettings(session).copy();
+    copy.conf()
+        .set(
+            "mapreduce.job.application.attempt.id",
+            ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE));
+    copy.catalog().setCurrentCatalog(session.catalog().currentCatalog());
+    copy.sql(statement);
+    session.catalog().refreshTable(sql());
   }
 
   /** Whether a write that ended in this failure is sure to have left nothing. */

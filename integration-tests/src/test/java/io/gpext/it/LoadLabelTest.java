@@ -2,14 +2,19 @@ package io.gpext.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -292,5 +297,30 @@ class LoadLabelTest extends SparkTest {
                     infile("1\n", "INTO TABLE t (x) SET (n = (SELECT max(id) FROM range(3)))"),
                     ""))
         .contains("only at its own row");
+  }
+
+  @Test
+  void theFinishedTasksOfAKilledLoadAreNeverPublished() throws Exception {
+    spark.sql("CREATE TABLE t (n INT) USING parquet LOCATION '" + path("t") + "'");
+    Files.createDirectories(dir.resolve("t"));
+    String files =
+        infile("1\n", "INTO TABLE t") + ", " + infile("2\n", "INTO TABLE t (x) SET (n = wait(x))");
+    closeGate();
+    load("l1", files, "'async'='true'");
+    ARRIVED.acquire();
+    File temporary = new File(path("t/_temporary"));
+    eventually(
+        () ->
+            Stream.of(Objects.requireNonNull(temporary.listFiles()))
+                .flatMap(attempt -> Stream.of(Objects.requireNonNull(attempt.list())))
+                .anyMatch(name -> name.startsWith("task_")));
+    // A driver that is killed does not clean up as one that cancels does.
+    FileUtils.copyDirectory(temporary, new File(path("left")));
+    spark.sql("CANCEL LOAD WHERE LABEL = 'l1'");
+    gate.countDown();
+    FileUtils.copyDirectory(new File(path("left")), temporary);
+
+    load("l1", files, "");
+    assertThat(sql("SELECT * FROM t ORDER BY n")).containsExactly("1", "2");
   }
 }
