@@ -31,6 +31,7 @@ public record Load(SparkSession session, List<Step> steps, String maxFilterRatio
             .collect(
                 Collectors.groupingBy(
                     i -> steps.get(i).target, LinkedHashMap::new, Collectors.toList()));
+    byTarget.keySet().forEach(Target::requireInsertable);
     Map<String, String> policy =
         Map.of(
             "maxFilterRatio",

@@ -18,11 +18,14 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.internal.SessionState;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -72,6 +75,22 @@ public record Target(SparkSession session, List<String> name, boolean deletes) {
                         "The table %s needs a property for this: ALTER TABLE %<s SET TBLPROPERTIES"
                             + " ('%s' = '%s').",
                         this, key, meaning)));
+  }
+
+  /** An INSERT that fails later, as one into a view does, would leave its outcome unknown. */
+  void requireInsertable() {
+    if (own().isEmpty()) {
+      SessionState state = session.sessionState();
+      try {
+        state
+            .analyzer()
+            .executeAndCheck(
+                state.sqlParser().parsePlan("INSERT INTO " + sql() + " SELECT * FROM " + sql()),
+                new QueryPlanningTracker(scala.Option.empty()));
+      } catch (AnalysisException e) {
+        throw new GpextException("Cannot load into " + this + ": " + e.getSimpleMessage(), e);
+      }
+    }
   }
 
   /** Whether a write that fails in a task leaves nothing. */

@@ -184,6 +184,14 @@ final class DataFiles {
                 + " is NOT NULL and has no default. Add it to the column list or to SET.");
       }
     }
+    if (values.isEmpty()) {
+      throw new GpextException(
+          "None of the fields "
+              + fields
+              + " is a column of "
+              + target
+              + ". Rename them, or add SET.");
+    }
     // WHERE sees the row after SET, and the fields that no column takes.
     Stream<String> others =
         available.stream()

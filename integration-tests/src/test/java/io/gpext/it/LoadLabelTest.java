@@ -323,4 +323,18 @@ class LoadLabelTest extends SparkTest {
     load("l1", files, "");
     assertThat(sql("SELECT * FROM t ORDER BY n")).containsExactly("1", "2");
   }
+
+  @Test
+  void aTargetThatCannotTakeTheRowsIsRefusedBeforeAnyIsWritten() {
+    spark.sql("CREATE TABLE t (n INT) USING parquet");
+    spark.sql("CREATE TEMPORARY VIEW v AS SELECT 1 AS n");
+    String good = infile("1\n", "INTO TABLE t");
+
+    assertFails(() -> load("l1", good + ", " + infile("2\n", "INTO TABLE v"), ""))
+        .contains("CANCELLED", "Cannot load into v");
+    assertFails(() -> load("l1", infile("2\n", "INTO TABLE t (x)"), ""))
+        .contains("None of the fields [x]");
+    load("l1", good, "");
+    assertThat(sql("SELECT * FROM t")).containsExactly("1");
+  }
 }
