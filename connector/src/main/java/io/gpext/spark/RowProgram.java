@@ -14,6 +14,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.BasePredicate;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -33,8 +34,12 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 import scala.runtime.AbstractPartialFunction;
 
 /**
@@ -100,7 +105,11 @@ public final class RowProgram implements Serializable {
             .sessionState()
             .optimizer()
             .execute(
-                mapped.queryExecution().analyzed().transformAllExpressions(new StrictCasts())));
+                mapped
+                    .queryExecution()
+                    .analyzed()
+                    .transformAllExpressions(new WideComparisons())
+                    .transformAllExpressions(new StrictCasts())));
   }
 
   public StructType output() {
@@ -209,6 +218,40 @@ public final class RowProgram implements Serializable {
     UnsafeProjection projection = UnsafeProjection.create(Scala.seq(expressions));
     projection.initialize(partition);
     return projection;
+  }
+
+  /** Spark casts text to the type of the integer that it is compared with, which 1.5 fails. */
+  private static final class WideComparisons
+      extends AbstractPartialFunction<Expression, Expression> {
+    @Override
+    public boolean isDefinedAt(Expression expression) {
+      return expression instanceof BinaryComparison
+          && Scala.list(expression.children()).stream().anyMatch(WideComparisons::isCoercedText);
+    }
+
+    @Override
+    public <A extends Expression, B> B applyOrElse(A expression, scala.Function1<A, B> otherwise) {
+      if (!isDefinedAt(expression)) {
+        return otherwise.apply(expression);
+      }
+      List<Expression> sides =
+          Scala.list(expression.children()).stream()
+              .map(side -> isCoercedText(side) ? ((Cast) side).child() : side)
+              .<Expression>map(
+                  side ->
+                      new Cast(side, DecimalType.SYSTEM_DEFAULT(), Option.empty(), EvalMode.ANSI()))
+              .toList();
+      @SuppressWarnings("unchecked") // B is at least Expression.
+      B wide = (B) expression.withNewChildren(Scala.seq(sides));
+      return wide;
+    }
+
+    private static boolean isCoercedText(Expression side) {
+      return side instanceof Cast cast
+          && cast.child().dataType() instanceof StringType
+          && cast.dataType() instanceof IntegralType
+          && cast.getTagValue(Cast.USER_SPECIFIED_CAST()).isEmpty();
+    }
   }
 
   private static final class StrictCasts extends AbstractPartialFunction<Expression, Expression> {

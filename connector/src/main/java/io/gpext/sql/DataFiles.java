@@ -172,7 +172,7 @@ final class DataFiles {
     Map<String, String> values = new LinkedHashMap<>();
     for (StructField column : columns.fields()) {
       if (assigned.containsKey(column.name())) {
-        values.put(column.name(), Casts.fit(assigned.getOrDefault(column.name(), ""), column));
+        values.put(column.name(), fromSet(rows, column, isText));
       } else if (holds(available, column.name())) {
         values.put(column.name(), fromField(rows.schema(), column, isText));
       } else if (!column.nullable()
@@ -229,6 +229,16 @@ final class DataFiles {
                             + " AS "
                             + SparkTypes.quote(name))
                 .toArray(String[]::new));
+  }
+
+  /** An empty field that SET hands on is NULL, as it is on its way straight into the column. */
+  private String fromSet(Dataset<Row> rows, StructField column, boolean isText) {
+    String value = assigned.getOrDefault(column.name(), "");
+    boolean parsesText =
+        isText
+            && !(column.dataType() instanceof StringType)
+            && rows.selectExpr(value).schema().apply(0).dataType() instanceof StringType;
+    return Casts.fit(parsesText ? "nullif(" + value + ", '')" : value, column);
   }
 
   private static String fromField(StructType source, StructField column, boolean isText) {

@@ -337,4 +337,17 @@ class LoadLabelTest extends SparkTest {
     load("l1", good, "");
     assertThat(sql("SELECT * FROM t")).containsExactly("1");
   }
+
+  @Test
+  void aFieldComparesAsAnyNumberAndIsNullWhenEmpty() {
+    spark.sql("CREATE TABLE t (n INT, m INT) USING parquet");
+
+    load(
+        "l1",
+        infile(
+            "1.5\t\t\n3000000000\t-\t2\n0.5\t3\t3\n",
+            "INTO TABLE t (x, n, y) SET (n = replace_value('-', 0), m = y) PRECEDING FILTER x > 1"),
+        "");
+    assertThat(sql("SELECT * FROM t")).containsExactly("null|null", "0|2");
+  }
 }
