@@ -63,7 +63,7 @@ record DorisFunctions(StructField column) {
         sql.append(translate(group.children));
       } else if (i + 1 < parts.size()
           && parts.get(i + 1) instanceof GroupContext call
-          && isOwn(part.getText())) {
+          && (isOwn(part.getText()) || hasMysqlFormat(part.getText(), call))) {
         sql.append(call(startOf(part), arguments(call)));
         i++;
       } else {
@@ -78,6 +78,12 @@ record DorisFunctions(StructField column) {
         "(?i)strftime|time_format|alignment_timestamp|default_value|md5sum|replace_value|hll_hash");
   }
 
+  /** Spark has functions of these names too, but its formats hold no %. */
+  private static boolean hasMysqlFormat(String name, GroupContext call) {
+    return name.matches("(?i)from_unixtime|date_format")
+        && call.getChild(call.getChildCount() - 2).getText().matches("(?s)['\"].*%[a-zA-Z].*");
+  }
+
   private String call(Token name, List<List<ParseTree>> arguments) {
     List<String> sql = arguments.stream().map(argument -> "(" + translate(argument) + ")").toList();
     String function = name.getText().toLowerCase(Locale.ROOT);
@@ -87,6 +93,8 @@ record DorisFunctions(StructField column) {
         : function + "/" + sql.size()) {
       case "strftime/2" ->
           "date_format(" + instant(sql.get(1)) + ", " + pattern(arguments.get(0)) + ")";
+      case "from_unixtime/2", "date_format/2" ->
+          function + "(" + sql.get(0) + ", " + pattern(arguments.get(1)) + ")";
       case "time_format/3" ->
           "date_format(try_to_timestamp("
               + sql.get(2)

@@ -350,4 +350,18 @@ class LoadLabelTest extends SparkTest {
         "");
     assertThat(sql("SELECT * FROM t")).containsExactly("null|null", "0|2");
   }
+
+  @Test
+  void sparksDateFunctionsTakeDorisFormatsToo() {
+    spark.sql("CREATE TABLE t (a STRING, b STRING, c STRING) USING parquet");
+
+    load(
+        "l1",
+        infile(
+            "1700000000\n",
+            "INTO TABLE t (x) SET (a = from_unixtime(x, '%Y-%m-%d %H:%i'), b ="
+                + " date_format(from_unixtime(x), '%d'), c = from_unixtime(x, 'yyyy'))"),
+        "'timezone'='+08:00'");
+    assertThat(sql("SELECT * FROM t")).containsExactly("2023-11-15 06:13|15|2023");
+  }
 }
