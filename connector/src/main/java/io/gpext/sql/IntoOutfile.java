@@ -5,12 +5,14 @@ import io.gpext.option.Option;
 import io.gpext.spark.Executions;
 import io.gpext.spark.Plans;
 import io.gpext.spark.Scala;
+import io.gpext.sql.grammar.DorisLexer;
 import io.gpext.sql.grammar.DorisParser.OutfileContext;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import org.antlr.v4.runtime.CharStreams;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -77,6 +79,14 @@ record IntoOutfile(String query, OutfileContext parsed) implements Statement {
   }
 
   private Dataset<Row> rows(SparkSession session) {
+    // Spark would run a command at once, even for EXPLAIN.
+    if (Words.tokens(new DorisLexer(CharStreams.fromString(query)))
+        .findFirst()
+        .map(Words::wordOf)
+        .filter(word -> word.matches("SELECT|WITH|FROM|VALUES|TABLE|SHOW|DESC(RIBE)?|\\("))
+        .isEmpty()) {
+      throw new GpextException("INTO OUTFILE can follow only a query.");
+    }
     return session.sql(query);
   }
 

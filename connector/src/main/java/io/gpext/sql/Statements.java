@@ -20,7 +20,9 @@ import org.apache.spark.sql.types.StructType;
 /** Picks Greenplum's and Doris's statements out of those that a session is given. */
 public final class Statements {
   private static final Pattern EXPLAIN =
-      Pattern.compile("(?i)\\s*EXPLAIN(\\s+(EXTENDED|FORMATTED|VERBOSE))?\\s");
+      Pattern.compile(
+          "(?is)(?>\\s+|--[^\\n"
+              + "]*|/\\*.*?\\*/)*+EXPLAIN(\\s+(EXTENDED|FORMATTED|VERBOSE|COST|CODEGEN))?\\s");
 
   private Statements() {}
 

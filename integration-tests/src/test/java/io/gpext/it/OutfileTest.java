@@ -164,4 +164,16 @@ class OutfileTest extends SparkTest {
                     .select("Label", "State", "Path")))
         .containsExactly("e1|FINISHED|" + path("out"));
   }
+
+  @Test
+  void onlyAQueryIsExportedAndExplainRunsNothing() {
+    spark.sql("CREATE TABLE t (n INT) USING parquet");
+    String into = " SELECT 1 INTO OUTFILE '" + path("out/a_") + "'";
+
+    assertThat(sql("-- why\n/* so */ EXPLAIN COST" + into).get(0)).startsWith("OUTFILE: ");
+    assertFails(() -> spark.sql("EXPLAIN INSERT INTO t" + into)).contains("only a query");
+    assertFails(() -> spark.sql("INSERT INTO t" + into)).contains("only a query");
+    assertThat(sql("SELECT * FROM t")).isEmpty();
+    assertThat(dir.resolve("out")).doesNotExist();
+  }
 }
