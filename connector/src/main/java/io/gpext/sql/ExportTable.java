@@ -4,7 +4,9 @@ import io.gpext.load.Attempt;
 import io.gpext.load.JobRecord;
 import io.gpext.load.Ledger;
 import io.gpext.load.Target;
+import io.gpext.location.LocationOptions;
 import io.gpext.option.Option;
+import io.gpext.option.Options;
 import io.gpext.spark.SessionSettings;
 import io.gpext.spark.SparkTypes;
 import io.gpext.sql.grammar.DorisParser.ExportContext;
@@ -51,6 +53,8 @@ record ExportTable(ExportContext parsed) implements Statement {
     job.label =
         JobView.checkedLabel(properties.take("label").orElse("export_" + UUID.randomUUID()));
     job.url = DorisText.string(parsed.STRING().getSymbol());
+    // Refuses a password in the path before the job's record stores it.
+    LocationOptions.locations(new Options(Map.of("path", job.url)));
     String format = properties.take("format").orElse("csv");
     job.task = Json.of(Map.of("tbl", table.toString(), "format", format));
     Duration timeout = properties.timeout("timeout", DEFAULT_TIMEOUT_SECONDS);

@@ -176,4 +176,14 @@ class OutfileTest extends SparkTest {
     assertThat(sql("SELECT * FROM t")).isEmpty();
     assertThat(dir.resolve("out")).doesNotExist();
   }
+
+  @Test
+  void aPasswordInAnExportsPathIsNotStored() {
+    spark.conf().set("spark.gpext.stateDir", path("state"));
+    spark.sql("CREATE TABLE t (n INT) USING parquet");
+
+    assertFails(() -> spark.sql("EXPORT TABLE t TO 'nofs://me:hush@bucket/out/'"))
+        .contains("holds a password");
+    assertThat(sql("SHOW EXPORT")).isEmpty();
+  }
 }
