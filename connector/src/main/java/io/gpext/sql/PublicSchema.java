@@ -59,7 +59,9 @@ final class PublicSchema {
         clauses.push(before);
       }
       boolean namesTable =
-          BEFORE_A_TABLE.contains(before) || (before.equals(",") && "FROM".equals(clauses.peek()));
+          BEFORE_A_TABLE.contains(before)
+              || (i > 1 && (words.get(i - 2) + " " + before).matches("COLUMNS IN|ON COLUMN"))
+              || (before.equals(",") && "FROM".equals(clauses.peek()));
       boolean namesItsColumn =
           !before.equals(".")
               && i + 3 < words.size()

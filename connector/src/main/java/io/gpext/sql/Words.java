@@ -93,7 +93,8 @@ final class Words {
           || (depth <= 0 && (before + word).matches("(EXECUTE|FORMAT)''"))) {
         return true;
       }
-      before = (before + word).equals("TABLELOCATION") ? "" : word;
+      // A table may be named location.
+      before = (before + word).matches("(TABLE|EXISTS|\\.)LOCATION") ? "" : word;
       depth += depthChange(token);
     }
     return false;

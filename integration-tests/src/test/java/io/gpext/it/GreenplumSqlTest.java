@@ -161,4 +161,14 @@ class GreenplumSqlTest extends SparkTest {
       spark.sql("DROP DATABASE public CASCADE");
     }
   }
+
+  @Test
+  void aTableOfSparksMayBeNamedLocationAndShownUnderPublic() {
+    for (String name : new String[] {"default.location", "IF NOT EXISTS location"}) {
+      spark.sql(
+          "CREATE EXTERNAL TABLE " + name + " (a INT) USING csv LOCATION '" + path("t") + "'");
+    }
+
+    assertThat(sql("SHOW COLUMNS IN public.location")).containsExactly("a");
+  }
 }
