@@ -32,6 +32,7 @@
     <spark.oldest>4.0.1</spark.oldest>
     <spark.version>4.3.0</spark.version>
     <hadoop.version>3.5.0</hadoop.version>
+    <jackson.version>2.21.2</jackson.version>
   </properties>
 
   <dependencyManagement>
@@ -175,6 +176,7 @@
         <spark.oldest>3.5.10</spark.oldest>
         <spark.version>3.5.10</spark.version>
         <hadoop.version>3.3.4</hadoop.version>
+        <jackson.version>2.15.2</jackson.version>
       </properties>
     </profile>
 

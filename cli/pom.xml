@@ -36,6 +36,12 @@
       <version>5.4.4</version>
     </dependency>
     <dependency>
+      <!-- Of the version of Spark's own Jackson. Spark's distributions have it. -->
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+      <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.mariadb.jdbc</groupId>
       <artifactId>mariadb-java-client</artifactId>
       <version>3.5.11</version>

@@ -76,7 +76,8 @@ public final class Main implements Callable<Integer> {
             SqlBenchmarks.all(),
             StreamBenchmarks.all(gpfdist),
             ExportBenchmarks.all(),
-            DatabaseBenchmarks.all())
+            DatabaseBenchmarks.all(),
+            JobBenchmarks.all())
         .flatMap(List::stream)
         .toList();
   }

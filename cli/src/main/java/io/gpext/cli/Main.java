@@ -2,6 +2,7 @@ package io.gpext.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpext.cli.run.RunCommand;
 import io.gpext.cli.serve.ServeCommand;
 import io.gpext.spark.Failures;
 import java.io.PrintWriter;
@@ -16,10 +17,16 @@ import picocli.CommandLine.ScopeType;
     name = "gpext",
     description = "Moves rows in bulk between Spark and the outside.",
     versionProvider = Main.class,
-    subcommands = {SqlCommand.class, ServeCommand.class, SniffCommand.class, RecoverCommand.class})
+    subcommands = {
+      SqlCommand.class,
+      RunCommand.class,
+      ServeCommand.class,
+      SniffCommand.class,
+      RecoverCommand.class
+    })
 public final class Main implements IVersionProvider {
   @Option(
-      names = {"-h", "-?", "--help"},
+      names = {"-?", "--help"},
       usageHelp = true,
       scope = ScopeType.INHERIT,
       description = "Shows this help.")

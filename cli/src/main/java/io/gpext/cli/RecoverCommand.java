@@ -36,7 +36,7 @@ final class RecoverCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     PrintWriter out = command.commandLine().getOut();
-    try (SparkSession spark = sparkOptions.start()) {
+    try (SparkSession spark = sparkOptions.startWithoutTables(Map.of())) {
       List<String> findings = Gpext.recover(spark, directory, options);
       (findings.isEmpty() ? List.of("Nothing to recover") : findings).forEach(out::println);
     }

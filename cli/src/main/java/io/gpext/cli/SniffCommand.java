@@ -32,7 +32,7 @@ final class SniffCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    try (SparkSession spark = sparkOptions.start()) {
+    try (SparkSession spark = sparkOptions.startWithoutTables(Map.of())) {
       command
           .commandLine()
           .getOut()

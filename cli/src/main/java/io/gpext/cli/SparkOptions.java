@@ -5,10 +5,14 @@ import io.gpext.GpextExtensions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of every command that runs Spark. */
@@ -17,7 +21,7 @@ public final class SparkOptions {
       names = "--master",
       paramLabel = "URL",
       description = "The Spark cluster. By default Spark runs inside this process.")
-  private String master = "local[*]";
+  private @Nullable String master;
 
   @Option(names = "--conf", paramLabel = "KEY=VALUE", description = "A Spark setting.")
   private Map<String, String> settings = new LinkedHashMap<>();
@@ -25,35 +29,49 @@ public final class SparkOptions {
   @Option(names = "--verbose", description = "Shows Spark's log.")
   private boolean verbose;
 
-  /** For a command that keeps no tables. */
-  public SparkSession start() throws IOException {
+  public SparkSession startWithoutTables(Map<String, String> defaults) throws IOException {
     Path warehouse = Files.createTempDirectory("gpext-warehouse");
     Runtime.getRuntime()
         .addShutdownHook(new Thread(() -> FileUtil.fullyDelete(warehouse.toFile())));
-    return start(Map.of("spark.sql.warehouse.dir", warehouse.toString()));
+    Map<String, String> all = new HashMap<>(defaults);
+    all.put("spark.sql.warehouse.dir", warehouse.toString());
+    return start(all);
   }
 
   SparkSession start(Map<String, String> defaults) {
     if (verbose) {
       System.setProperty("gpext.logLevel", "info");
     }
-    SparkSession.Builder builder =
-        SparkSession.builder()
-            .appName("gpext")
-            .master(master)
-            .config("spark.ui.enabled", false)
-            .withExtensions(new GpextExtensions());
-    defaults.forEach(builder::config);
-    if (master.matches("local(\\[.*])?")) {
-      builder.config("spark.driver.host", "127.0.0.1").config("spark.sql.shuffle.partitions", 16);
-    } else {
-      builder.config("spark.jars", connectorJar());
+    Map<String, String> all =
+        new HashMap<>(
+            Map.of(
+                "spark.master",
+                "local[*]",
+                "spark.app.name",
+                "gpext",
+                "spark.ui.enabled",
+                "false"));
+    all.putAll(defaults);
+    // Under spark-submit, its settings are system properties.
+    all.keySet().removeAll(System.getProperties().keySet());
+    all.putAll(master == null ? Map.of() : Map.of("spark.master", master));
+    String chosen = settings.getOrDefault("spark.master", all.getOrDefault("spark.master", ""));
+    if (chosen.matches("local(\\[.*])?")) {
+      all.putAll(Map.of("spark.driver.host", "127.0.0.1", "spark.sql.shuffle.partitions", "16"));
+    } else if (!chosen.isEmpty()) {
+      all.put("spark.jars", ownJars());
     }
-    settings.forEach(builder::config);
+    all.putAll(settings);
+    SparkSession.Builder builder = SparkSession.builder().withExtensions(new GpextExtensions());
+    all.forEach(builder::config);
     return builder.getOrCreate();
   }
 
-  private static String connectorJar() {
-    return Gpext.class.getProtectionDomain().getCodeSource().getLocation().toString();
+  /** What executors lack: the connector, this command's functions, and the driver for MySQL. */
+  private static String ownJars() {
+    return Stream.of(Gpext.class, SparkOptions.class, org.mariadb.jdbc.Driver.class)
+        .map(type -> type.getProtectionDomain().getCodeSource().getLocation().toString())
+        .distinct()
+        .collect(Collectors.joining(","));
   }
 }

@@ -69,7 +69,11 @@ record SyntaxOptions(String delimiter, String quote, String escape, String nullV
         options.get(TRIM_TRAILING, false),
         options.get(FILL_MISSING_FIELDS, false),
         options.get(SKIP_EMPTY_ROWS, false),
-        options.get(TRAILING_DELIMITERS, false));
+        options.get(TextOptions.IGNORE_EXTRA_FIELDS, false)
+            ? Syntax.Surplus.IGNORED
+            : options.get(TRAILING_DELIMITERS, false)
+                ? Syntax.Surplus.BAD_UNLESS_EMPTY
+                : Syntax.Surplus.BAD);
   }
 
   private static SyntaxOptions csv(Options options, Dialect dialect) {

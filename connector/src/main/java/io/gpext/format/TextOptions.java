@@ -75,6 +75,7 @@ public final class TextOptions {
   public static final Option<Boolean> SKIP_BLANK_LINES = Option.flag("skipBlankLines");
   public static final Option<Boolean> SKIP_EMPTY_ROWS = Option.flag("skipEmptyRows");
   public static final Option<Boolean> TRAILING_DELIMITERS = Option.flag("trailingDelimiters");
+  static final Option<Boolean> IGNORE_EXTRA_FIELDS = Option.flag("ignoreExtraFields");
   static final Option<String> COMMENT =
       Option.text("comment").where("a short text without CR or LF", TextOptions::isToken);
   public static final Option<Long> MAX_RECORD_SIZE =
@@ -139,6 +140,7 @@ public final class TextOptions {
                   SKIP_BLANK_LINES,
                   SKIP_EMPTY_ROWS,
                   TRAILING_DELIMITERS,
+                  IGNORE_EXTRA_FIELDS,
                   COMMENT,
                   MAX_RECORD_SIZE,
                   TRIM_LEADING,

@@ -99,6 +99,7 @@ final class TextReader implements BatchReader {
     @Override
     public int next() throws IOException {
       while (fatal == null && reader.next(records, converter.neverNull())) {
+        rejects.countBytes((long) records.endOf(records.size() - 1) - records.startOf(0));
         if (converter.convert()) {
           rejects.accept(records.size());
           onlyBadRows = false;

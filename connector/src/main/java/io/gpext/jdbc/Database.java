@@ -12,9 +12,11 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** How to reach one database, on the driver and in tasks. It never prints its URL or password. */
 public final class Database implements Serializable {
@@ -30,7 +32,15 @@ public final class Database implements Serializable {
 
   public Database(Options options, ZoneId zone) {
     this.zone = zone;
-    url = options.get(JdbcOptions.URL, "");
+    String given = options.get(JdbcOptions.URL, "");
+    // MariaDB's driver serves MySQL too, but only under its own scheme.
+    url =
+        options.has(JdbcOptions.DRIVER)
+                || !given.startsWith("jdbc:mysql:")
+                || driverFor(given).isPresent()
+                || driverFor("jdbc:mariadb:").isEmpty()
+            ? given
+            : given.replaceFirst("mysql", "mariadb");
     driverClass = options.find(JdbcOptions.DRIVER).orElse(null);
     initStatement = options.get(JdbcOptions.SESSION_INIT_STATEMENT, "");
     timeoutSeconds = options.get(JdbcOptions.QUERY_TIMEOUT, 0);
@@ -58,6 +68,16 @@ public final class Database implements Serializable {
     } catch (SQLException e) {
       throw failure("The driver does not take the option url", e);
     }
+  }
+
+  /** Work on a plain connection. */
+  @FunctionalInterface
+  public interface Work<T> {
+    T on(Connection connection) throws SQLException;
+  }
+
+  public <T> T use(Work<T> work) {
+    return call("use the database", link -> work.on(link.connection()));
   }
 
   Dialect dialect() {
@@ -127,15 +147,27 @@ public final class Database implements Serializable {
             "Cannot load the driver " + driverClass + ". Add its jar with --jars.", e);
       }
     }
-    for (Driver driver : ServiceLoader.load(Driver.class, loader)) {
-      if (driver.acceptsURL(url)) {
-        return driver;
+    return driverFor(url)
+        .orElseThrow(
+            () ->
+                new GpextException(
+                    "No JDBC driver takes a url that starts with "
+                        + url.replaceFirst("(?s)^(\\w*:?\\w*:?).*", "$1")
+                        + " Add its jar with --jars."));
+  }
+
+  private static Optional<Driver> driverFor(String url) {
+    for (Driver driver :
+        ServiceLoader.load(Driver.class, Thread.currentThread().getContextClassLoader())) {
+      try {
+        if (driver.acceptsURL(url)) {
+          return Optional.of(driver);
+        }
+      } catch (SQLException e) {
+        LoggerFactory.getLogger(Database.class).debug("{} cannot judge the url", driver.getClass());
       }
     }
-    throw new GpextException(
-        "No JDBC driver takes a url that starts with "
-            + url.replaceFirst("(?s)^(\\w*:?\\w*:?).*", "$1")
-            + " Add its jar with --jars.");
+    return Optional.empty();
   }
 
   /** gpext's own copy, which stays out of the way of any that the application has. */

@@ -66,6 +66,7 @@ final class QueryReader implements PartitionReader<ColumnarBatch>, Accountable {
     do {
       Tasks.stopIfKilled();
       fetch();
+      rejects.countBytes(builder.length());
       int fetched = records.size();
       if (converter.convert()) {
         rejects.accept(fetched);

@@ -4,6 +4,11 @@ import io.gpext.spark.SparkTypes;
 import io.gpext.spark.SqlText;
 import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.FractionalType;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.LongType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.VarcharType;
 
@@ -38,5 +43,26 @@ public final class Casts {
         + ") ELSE "
         + value
         + " END";
+  }
+
+  /** The same, but a number that would be rounded or cut fails too. */
+  public static String exactly(String value, DataType from, StructField column) {
+    DataType to = column.dataType();
+    if (from.typeName().startsWith("timestamp") && to instanceof LongType) {
+      return "unix_millis(CAST(" + value + " AS TIMESTAMP))";
+    } else if (from instanceof IntegralType && to.typeName().startsWith("timestamp")) {
+      return fit("timestamp_millis(" + value + ")", column);
+    }
+    boolean mayRound =
+        (from instanceof FractionalType
+                && (to instanceof IntegralType || to instanceof DecimalType))
+            || (from instanceof StringType && to instanceof DecimalType);
+    String exact = from instanceof StringType ? "try_cast(" + value + " AS DECIMAL(38,18))" : value;
+    return mayRound
+        ? unless(
+            fit(value, column) + " <> " + exact,
+            "the value has more decimal places than " + to.sql(),
+            fit(value, column))
+        : fit(value, column);
   }
 }

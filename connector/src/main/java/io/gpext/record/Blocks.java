@@ -57,7 +57,7 @@ public final class Blocks implements Closeable {
             false,
             false,
             false,
-            false);
+            Syntax.Surplus.BAD);
     Newline newline = isRaw() ? Newline.LF_OR_CRLF : new Newline(rules.terminator, false);
     scanner = new DelimitedScanner(syntax, newline, new BitSet(), new Marks());
     crScanner = new DelimitedScanner(syntax, Newline.CR, new BitSet(), new Marks());

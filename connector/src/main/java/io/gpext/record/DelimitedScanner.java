@@ -416,7 +416,8 @@ final class DelimitedScanner implements Scanner {
       into.cells[into.firstCell(missing) + record] = neverNull.get(missing) ? nullMarkerCell : NULL;
     }
     if (count > into.fields) {
-      if (surplusHasText || !syntax.dropsEmptySurplus()) {
+      if (syntax.surplus() == Syntax.Surplus.BAD
+          || (surplusHasText && syntax.surplus() != Syntax.Surplus.IGNORED)) {
         into.flag(record, Flaw.EXTRA_FIELDS);
       }
     } else if (blank || !syntax.fillsMissingFields()) {

@@ -21,6 +21,10 @@ public final class RecordBuilder {
     length = 0;
   }
 
+  public int length() {
+    return length;
+  }
+
   public boolean isFull() {
     return records.size == records.capacity || length >= FULL_AT_BYTES;
   }

@@ -12,7 +12,6 @@ import java.io.Serializable;
  * @param quotesAnywhere whether a quote in the middle of a field opens a quoted stretch
  * @param nullMarker an unquoted field that is NULL, as written
  * @param comment what starts a line to skip; empty for none
- * @param dropsEmptySurplus whether a record may end in more empty fields than there are columns
  */
 public record Syntax(
     byte[] delimiter,
@@ -26,8 +25,15 @@ public record Syntax(
     boolean trimsTrailing,
     boolean fillsMissingFields,
     boolean skipsEmptyRows,
-    boolean dropsEmptySurplus)
+    Surplus surplus)
     implements Serializable {
+
+  /** What becomes of fields beyond the last column. */
+  public enum Surplus {
+    BAD,
+    BAD_UNLESS_EMPTY,
+    IGNORED
+  }
 
   /** Equal to no byte. */
   public static final int OFF = 256;
@@ -41,7 +47,18 @@ public record Syntax(
   static Syntax lines(byte[] comment, boolean skipsBlankLines) {
     byte[] none = {};
     return new Syntax(
-        none, OFF, OFF, false, none, comment, skipsBlankLines, false, false, false, false, false);
+        none,
+        OFF,
+        OFF,
+        false,
+        none,
+        comment,
+        skipsBlankLines,
+        false,
+        false,
+        false,
+        false,
+        Surplus.BAD);
   }
 
   public boolean hasQuotes() {

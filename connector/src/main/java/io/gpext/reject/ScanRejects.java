@@ -6,10 +6,15 @@ import io.gpext.spark.DriverHandle;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.spark.SparkContext;
+import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /** The reject accounting of one scan: made on the driver, and sent to each of its tasks. */
 public final class ScanRejects implements Serializable {
+  /** The name of a counter that tasks add to as they go, for a display of progress. */
+  public static final String BYTES = "gpext bytes read";
+
+  final LongAccumulator bytes;
   private final RejectLimit limit;
   private final @Nullable LogWriter log;
   private final DriverHandle<Tally> tally;
@@ -35,6 +40,7 @@ public final class ScanRejects implements Serializable {
             .map(directory -> new LogWriter(storage.shared(), storage.resolve(directory), scan))
             .orElse(null);
     tally = new DriverHandle<>(new Tally(scan, limit, size, log, listener));
+    bytes = context.longAccumulator(BYTES);
     context.register(read, "gpext rows read");
     context.register(rejected, "gpext rows rejected");
   }

@@ -36,6 +36,10 @@ public final class TaskRejects implements AutoCloseable {
     read += goodRows;
   }
 
+  public void countBytes(long count) {
+    scan.bytes.add(count);
+  }
+
   /** Whether {@link #reject} is sure to fail the scan. */
   public boolean isNextFatal() {
     return scan.limit().isReachedBy(rejected + 1);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import javax.xml.transform.Source;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -89,6 +90,7 @@ record BinaryReaders(SparkFormat.Reader reader, ScanColumns columns, ScanRejects
               split.split().length(),
               split.file().length(),
               split.file().modifiedMillis());
+      counter.countBytes(split.split().length());
       open = read instanceof Closeable closeable ? closeable : null;
       return () -> read.hasNext() ? complete(split, read.next()) : null;
     }

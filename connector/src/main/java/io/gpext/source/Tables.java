@@ -3,6 +3,7 @@ package io.gpext.source;
 import io.gpext.export.ExportJob;
 import io.gpext.format.Format;
 import io.gpext.format.TextFormat;
+import io.gpext.jdbc.Database;
 import io.gpext.jdbc.DatabaseWrite;
 import io.gpext.location.Compression;
 import io.gpext.spark.Plans;
@@ -89,6 +90,18 @@ public final class Tables {
         new DatabaseWrite(spec.database(), spec.options(), rows.schema(), SaveMode.Append)
             .publishingWith(publisher),
         rows);
+  }
+
+  /** Runs some work on a connection of its own to a table's database. */
+  public static <T> T connect(
+      SparkSession session, Map<String, String> options, Database.Work<T> work) {
+    return TableSpec.ofV2(session, options).database().use(work);
+  }
+
+  /** Fails if a table's options are wrong, or its file system cannot be listed. */
+  public static void reach(SparkSession session, Map<String, String> options) {
+    TableSpec spec = TableSpec.ofV2(session, options);
+    spec.peekAtFiles(spec.storage());
   }
 
   private static Dataset<Row> read(SparkSession session, Table table) {

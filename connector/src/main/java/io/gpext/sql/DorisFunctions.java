@@ -73,7 +73,7 @@ record DorisFunctions(StructField column) {
     return sql.toString();
   }
 
-  private static boolean isOwn(String name) {
+  static boolean isOwn(String name) {
     return name.matches(
         "(?i)strftime|time_format|alignment_timestamp|default_value|md5sum|replace_value|hll_hash");
   }

@@ -13,17 +13,13 @@ import io.gpext.location.Compression;
 import io.gpext.location.Storage;
 import io.gpext.option.Options;
 import java.io.ByteArrayOutputStream;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
@@ -72,15 +68,7 @@ public final class DeferredWrite implements BatchWrite {
           "This format or encoding starts every file with bytes of its own, so it can only be"
               + " written to files.");
     }
-    String staging =
-        origin
-            .session()
-            .find("spark.gpext.stagingDir")
-            .orElse(
-                origin.session().session().sparkContext().isLocal()
-                    ? new File(System.getProperty("java.io.tmpdir")).toURI().toString()
-                    : origin.session().warehousePath());
-    directory = new Path(storage.resolve(staging), ".gpext-stage-" + UUID.randomUUID());
+    directory = StagingDirectory.next(origin.session(), storage);
   }
 
   private static byte[] emptyFile(Encoder encoder) {
@@ -95,14 +83,7 @@ public final class DeferredWrite implements BatchWrite {
 
   @Override
   public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-    try {
-      FileSystem fileSystem = storage.fileSystem(directory);
-      fileSystem.mkdirs(directory);
-      fileSystem.setPermission(directory, new FsPermission("700"));
-    } catch (IOException e) {
-      throw new GpextException(
-          "Cannot stage rows in " + directory + ": " + e + ". Set spark.gpext.stagingDir.", e);
-    }
+    StagingDirectory.create(directory, storage);
     long longest = Math.max(destination.chunkSize(), destination.longestRow());
     return new ChunkWriter.Factory(storage.shared(), directory.toUri(), encoder, longest);
   }

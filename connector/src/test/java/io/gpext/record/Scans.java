@@ -43,7 +43,7 @@ final class Scans {
         false,
         false,
         false,
-        false);
+        Syntax.Surplus.BAD);
   }
 
   static Syntax standardCsv() {

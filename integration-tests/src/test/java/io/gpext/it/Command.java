@@ -1,12 +1,16 @@
 package io.gpext.it;
 
 import io.gpext.benchmarks.FileServer;
+import io.gpext.cli.run.RunCommand;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import picocli.CommandLine;
 
 /** What a finished run of bin/gpext left behind. */
 record Command(int exitCode, String out, String err) {
@@ -45,6 +49,18 @@ record Command(int exitCode, String out, String err) {
     builder.environment().put("GPEXT_SPARK", System.getProperty("gpext.line").replace("spark", ""));
     builder.environment().put("GPEXT_HOME", home.resolve(".home").toString());
     return builder;
+  }
+
+  /** Runs "gpext run" on the test's own session, which saves starting a JVM and Spark. */
+  static Command job(String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int exitCode =
+        new CommandLine(new RunCommand())
+            .setOut(new PrintWriter(out))
+            .setErr(new PrintWriter(err))
+            .execute(arguments);
+    return new Command(exitCode, out.toString(), err.toString());
   }
 
   static FileServer serve(Path directory, String... flags) throws IOException {

@@ -2,15 +2,18 @@ package io.gpext.cli.serve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.gpext.error.Messages;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.WritableByteChannel;
 import java.util.Optional;
 import javax.net.ssl.SSLSocket;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpException;
@@ -19,6 +22,8 @@ import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
 
 /** One request and its reply, which is HTTP/1.0 and ends with the connection. */
 final class Exchange {
+  private static final int LINGER_MILLIS = 2000;
+
   private final Socket socket;
   private final DefaultBHttpServerConnection connection;
   private final ClassicHttpRequest request;
@@ -76,6 +81,49 @@ final class Exchange {
     return socket instanceof SSLSocket
         ? Channels.newChannel(socket.getOutputStream())
         : socket.getChannel();
+  }
+
+  /** A whole reply in JSON. */
+  void send(int status, String reason, Object body, String... headers) throws IOException {
+    byte[] json =
+        (new ObjectMapper()
+                    .writerWithDefaultPrettyPrinter()
+                    .writeValueAsString(body)
+                    .replace("\" : ", "\": ")
+                + "\n")
+            .getBytes(UTF_8);
+    String[] all =
+        ArrayUtils.addAll(
+            headers,
+            "Content-Type",
+            "application/json",
+            "Content-Length",
+            Integer.toString(json.length));
+    Frames.writeAll(ByteBuffer.wrap(json), reply(status, reason, all));
+  }
+
+  /** The same to a client that may still be sending. */
+  void refuse(int status, String reason, Object body, String... headers) throws IOException {
+    send(status, reason, body, headers);
+    letClientFinish();
+  }
+
+  /** Closing with a body unread would reset the connection, and the client might miss the reply. */
+  void letClientFinish() throws IOException {
+    socket.shutdownOutput();
+    socket.setSoTimeout(LINGER_MILLIS);
+    long deadline = System.currentTimeMillis() + LINGER_MILLIS;
+    byte[] discarded = new byte[8192];
+    int count = 0;
+    while (count >= 0 && System.currentTimeMillis() < deadline) {
+      count = socket.getInputStream().read(discarded);
+    }
+  }
+
+  /** The scheme and the host by which the client knows this server. */
+  String origin() {
+    return (socket instanceof SSLSocket ? "https://" : "http://")
+        + header("Host").orElse("localhost:" + socket.getLocalPort());
   }
 
   boolean hasReplied() {

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class HttpServer {
   private static final int MOST_CONNECTIONS = 4096;
   private static final int BODY_SILENCE_MILLIS = 300_000;
-  private static final int LINGER_MILLIS = 2000;
   private static final Http1Config HTTP =
       Http1Config.custom()
           .setVersion(HttpVersion.HTTP_1_0)
@@ -115,7 +114,7 @@ final class HttpServer {
             e instanceof Refusal known ? known : new Refusal(500, "cannot serve the request");
         exchange.reply(
             refusal.status(), String.valueOf(refusal.getMessage()), "Content-length", "0");
-        letClientFinish(socket);
+        exchange.letClientFinish();
       } else {
         // A reset is the only sign of failure that a body without frames can give.
         socket.setSoLinger(true, 0);
@@ -131,18 +130,6 @@ final class HttpServer {
       throw new Refusal(408, "time out");
     } catch (HttpException | MessageConstraintException e) {
       throw new Refusal(400, "invalid request");
-    }
-  }
-
-  /** Closing with a body unread would reset the connection, and the client might miss the reply. */
-  private static void letClientFinish(Socket socket) throws IOException {
-    socket.shutdownOutput();
-    socket.setSoTimeout(LINGER_MILLIS);
-    long deadline = System.currentTimeMillis() + LINGER_MILLIS;
-    byte[] discarded = new byte[8192];
-    int count = 0;
-    while (count >= 0 && System.currentTimeMillis() < deadline) {
-      count = socket.getInputStream().read(discarded);
     }
   }
 

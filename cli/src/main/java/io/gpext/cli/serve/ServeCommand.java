@@ -2,9 +2,11 @@ package io.gpext.cli.serve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gpext.cli.Warehouse;
 import io.gpext.error.GpextException;
 import io.gpext.gpfdist.Certificates;
 import io.gpext.gpfdist.Protocol;
+import io.gpext.option.Options;
 import io.gpext.process.Transformation;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -18,13 +20,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -37,8 +41,11 @@ import picocli.CommandLine.Spec;
     showDefaultValues = true,
     sortOptions = false)
 public final class ServeCommand implements Callable<Integer> {
-  @Option(names = "-d", paramLabel = "DIRECTORY", description = "What is served.")
-  private Path directory = Path.of(".");
+  @Option(
+      names = "-d",
+      paramLabel = "DIRECTORY",
+      description = "What is served (default: this directory, or with --load none).")
+  private @Nullable Path directory;
 
   @Option(names = "-p", paramLabel = "PORT", description = "0 takes any free port.")
   private int port = 8080;
@@ -106,6 +113,21 @@ public final class ServeCommand implements Callable<Integer> {
       hidden = true)
   List<Integer> numbersWithoutEffect = new ArrayList<>();
 
+  @Option(
+      names = "--load",
+      description = "Takes Doris's loads over HTTP, into the tables of gpext sql.")
+  private boolean loads;
+
+  @Option(
+      names = "--credentials",
+      paramLabel = "FILE",
+      description = "Lines of user:password for --load, in place of " + Credentials.VARIABLE + ".")
+  private @Nullable Path credentials;
+
+  @Option(names = "--max-body", paramLabel = "SIZE", description = "The largest upload.")
+  private String largestBody = "10GB";
+
+  @Mixin private Warehouse warehouse = new Warehouse();
   @Spec private CommandSpec command = CommandSpec.create();
 
   @Override
@@ -117,7 +139,7 @@ public final class ServeCommand implements Callable<Integer> {
     require(memory >= 300 && memory <= 86_400, "-k must be from 300 to 86400.");
     require(port >= 0 && Math.max(port, lastPort) <= 65_535, "A port must be from 0 to 65535.");
     require(version == null || version.matches("[01]"), "-g must be 0 or 1.");
-    require(Files.isDirectory(directory), directory + " is no directory.");
+    require(directory == null || Files.isDirectory(directory), directory + " is no directory.");
 
     PrintWriter out = command.commandLine().getOut();
     Log log =
@@ -126,7 +148,31 @@ public final class ServeCommand implements Callable<Integer> {
                 ? out
                 : new PrintWriter(new FileOutputStream(logFile.toFile(), true), true, UTF_8),
             verbose);
-    ServedDirectory served = new ServedDirectory(directory);
+    Certificates certificates = ssl == null ? null : new Certificates(ssl, "server");
+    ServedDirectory served =
+        loads && directory == null
+            ? null
+            : new ServedDirectory(Objects.requireNonNullElse(directory, Path.of(".")));
+    HttpServer.Handler files = served == null ? null : gpfdist(served, log);
+    HttpServer.Handler tables = loads ? loadServer() : null;
+    try (ServerSocketChannel listener = listen()) {
+      out.printf(
+          "Serving %s on port %d, directory %s%n",
+          ssl == null ? "HTTP" : "HTTPS",
+          listener.socket().getLocalPort(),
+          served == null ? "none" : served.root());
+      new HttpServer(listener, certificates, timeout * 1000, log)
+          .serve(
+              exchange ->
+                  Objects.requireNonNull(
+                          files == null || (loads && LoadServer.takes(exchange)) ? tables : files)
+                      .handle(exchange));
+    }
+    return 0;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // It runs for as long as the process.
+  private Gpfdist gpfdist(ServedDirectory served, Log log) {
     Gpfdist gpfdist =
         new Gpfdist(
             new Gpfdist.Settings(
@@ -137,20 +183,19 @@ public final class ServeCommand implements Callable<Integer> {
                 Duration.ofSeconds(memory)),
             new Shelf(served, readTransformations(served.root()), syncs),
             log);
-    Certificates certificates = ssl == null ? null : new Certificates(ssl, "server");
     Runtime.getRuntime().addShutdownHook(new Thread(gpfdist::close));
-    Future<?> expiry =
-        Executors.newSingleThreadScheduledExecutor()
-            .scheduleWithFixedDelay(gpfdist::forgetIdleSessions, 10, 10, TimeUnit.SECONDS);
-    try (ServerSocketChannel listener = listen()) {
-      out.printf(
-          "Serving %s on port %d, directory %s%n",
-          ssl == null ? "HTTP" : "HTTPS", listener.socket().getLocalPort(), served.root());
-      new HttpServer(listener, certificates, timeout * 1000, log).serve(gpfdist);
-    } finally {
-      expiry.cancel(false);
-    }
-    return 0;
+    Executors.newSingleThreadScheduledExecutor()
+        .scheduleWithFixedDelay(gpfdist::forgetIdleSessions, 10, 10, TimeUnit.SECONDS);
+    return gpfdist;
+  }
+
+  private HttpServer.Handler loadServer() throws IOException {
+    Credentials logins = new Credentials(credentials);
+    long limit =
+        new Options(Map.of("--max-body", largestBody))
+            .get(io.gpext.option.Option.size("--max-body"), 0L);
+    SparkSession spark = warehouse.start();
+    return new LoadServer(spark, warehouse.catalog(spark), logins, limit);
   }
 
   /** -f may name the files by their full paths. */

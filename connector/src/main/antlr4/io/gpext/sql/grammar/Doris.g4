@@ -49,6 +49,11 @@ cancel : CANCEL kind=(LOAD | EXPORT) (FROM name)? selection ;
 
 delete : DELETE FROM tableName partitions WHERE condition ;
 
+/** The parameters columns and where of a load over HTTP. */
+columnSpecs : columnSpec (',' columnSpec)* EOF ;
+columnSpec : name ('=' expression)? ;
+filter : expression EOF ;
+
 storage : WITH (BROKER label | HDFS | S3) properties? ;
 properties : '(' (property (',' property)* ','?)? ')' ;
 property : key=STRING '=' value=STRING ;

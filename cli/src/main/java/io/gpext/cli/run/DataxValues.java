@@ -1,0 +1,147 @@
+package io.gpext.cli.run;
+
+import io.gpext.error.Messages;
+import io.gpext.load.Casts;
+import io.gpext.spark.SparkTypes;
+import io.gpext.spark.SqlText;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+
+/** The entries of DataX's column lists, as Spark's types and expressions. */
+final class DataxValues {
+  private static final int MOST_FIELDS = 20_000;
+
+  private DataxValues() {}
+
+  static String type(Key column) {
+    return column
+        .at("type")
+        .required()
+        .choice("string", "long", "double", "boolean", "bool", "date", "bytes");
+  }
+
+  static Optional<Long> index(Key column) {
+    Optional<Long> index = column.at("index").number();
+    if (index.isPresent() == column.at("value").isGiven()) {
+      throw column.mistake("needs one of index and value");
+    } else if (index.filter(at -> at < 0 || at >= MOST_FIELDS).isPresent()) {
+      throw column.at("index").mistake("must be from 0 to " + (MOST_FIELDS - 1));
+    }
+    return index;
+  }
+
+  /** A field of a file, or a constant. */
+  static String read(Key column, StructField[] fields) {
+    Optional<Long> index = index(column);
+    if (index.isEmpty()) {
+      return convert(column, SqlText.literal(column.at("value").text()), column.at("format"));
+    } else if (index.get() >= fields.length) {
+      throw column
+          .at("index")
+          .mistake("is beyond the files' " + Messages.count(fields.length, "column"));
+    }
+    StructField field = fields[index.get().intValue()];
+    String name = SparkTypes.quote(field.name());
+    if (field.dataType() instanceof StringType) {
+      return convert(
+          column,
+          type(column).equals("string") ? name : "nullif(" + name + ", '')",
+          column.at("format"));
+    }
+    StructField integer = DataTypes.createStructField("", DataTypes.LongType, true);
+    return type(column).equals("long") && !(field.dataType() instanceof IntegralType)
+        ? Casts.exactly(name, field.dataType(), integer)
+        : name;
+  }
+
+  /** A column of streamreader: a constant, or a random value between two bounds. */
+  static String makeUp(Key column) {
+    if (!column.at("random").isGiven()) {
+      return convert(column, SqlText.literal(column.at("value").text()), column.at("dateFormat"));
+    }
+    List<String> ends =
+        Stream.of(column.at("random").text().split(",", -1))
+            .map(end -> SqlText.literal(end.strip()))
+            .toList();
+    if (ends.size() != 2) {
+      throw column.at("random").mistake("must be two bounds, such as \"0, 10\"");
+    }
+    UnaryOperator<String> number =
+        end ->
+            type(column).equals("date")
+                ? "unix_seconds(CAST("
+                    + convert(column, end, column.at("dateFormat"))
+                    + " AS TIMESTAMP))"
+                : "CAST(" + end + " AS BIGINT)";
+    String low = number.apply(ends.get(0));
+    String high = number.apply(ends.get(1));
+    String between = String.format("(%s + floor(rand() * (%s - %1$s + 1)))", low, high);
+    return switch (type(column)) {
+      case "long" -> between;
+      case "double" -> String.format("(%s + rand() * (%s - %1$s))", low, high);
+      case "date" -> "timestamp_seconds(" + between + ")";
+      case "bool", "boolean" -> String.format("rand() * (%s + %s) >= %1$s", low, high);
+      default ->
+          "left(repeat(md5(string(rand())), int(" + high + " / 32) + 1), int(" + between + "))";
+    };
+  }
+
+  /** Hive's types, and the long of DataX's own examples. */
+  static StructField hiveColumn(Key column) {
+    String type =
+        column
+            .at("type")
+            .someText()
+            .replaceFirst("(?i)^long$", "bigint")
+            .replaceFirst("(?i)^(var)?char$", "string")
+            .replaceFirst("(?i)^decimal$", "decimal(10,2)");
+    return DataTypes.createStructField(
+        column.at("name").someText(),
+        column.at("type").checking(() -> DataType.fromDDL(type)),
+        true);
+  }
+
+  /** A double stays its text once that is known to be a number, so that it loses no digit. */
+  private static String convert(Key column, String text, Key format) {
+    return switch (type(column)) {
+      case "long" -> "CAST(" + text + " AS BIGINT)";
+      case "double" -> "if(CAST(" + text + " AS DOUBLE) IS NULL, NULL, trim(" + text + "))";
+      case "bool", "boolean" -> "CAST(" + text + " AS BOOLEAN)";
+      case "bytes" -> "CAST(" + text + " AS BINARY)";
+      case "date" -> {
+        List<String> patterns =
+            format
+                .filled()
+                .map(List::of)
+                .orElse(List.of("yyyy-MM-dd HH:mm:ss", "yyyy-MM-dd", "yyyyMMdd"));
+        String time =
+            patterns.stream()
+                .map(pattern -> "try_to_timestamp(" + text + ", " + SqlText.literal(pattern) + ")")
+                .collect(Collectors.joining(", ", "coalesce(", ")"));
+        String any =
+            format.isGiven()
+                ? time
+                : "coalesce(if(length("
+                    + text
+                    + ") > 19, CAST("
+                    + text
+                    + " AS TIMESTAMP), "
+                    + time
+                    + "))";
+        yield Casts.unless(
+            text + " IS NOT NULL AND " + any + " IS NULL",
+            "the value is no date of the form " + patterns.get(0),
+            any);
+      }
+      default -> text;
+    };
+  }
+}

@@ -1,0 +1,117 @@
+package io.gpext.cli.run;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.gpext.error.GpextException;
+import io.gpext.error.Messages;
+import io.gpext.spark.Failures;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A place in a job file, which knows its path for messages. */
+record Key(String path, JsonNode value) {
+  Key at(String name) {
+    return new Key(path.isEmpty() ? name : path + "." + name, value.path(name));
+  }
+
+  boolean isGiven() {
+    return !value.isMissingNode() && !value.isNull();
+  }
+
+  Key required() {
+    if (!isGiven()) {
+      throw mistake("is missing");
+    }
+    return this;
+  }
+
+  /** A single value counts as a list of one. */
+  List<Key> items() {
+    if (!value.isArray()) {
+      return isGiven() ? List.of(this) : List.of();
+    }
+    return IntStream.range(0, value.size())
+        .mapToObj(i -> new Key(path + "[" + i + "]", value.get(i)))
+        .toList();
+  }
+
+  List<Key> someItems() {
+    if (required().items().isEmpty()) {
+      throw mistake("is empty");
+    }
+    return items();
+  }
+
+  List<String> texts() {
+    return items().stream().map(Key::text).toList();
+  }
+
+  List<String> names() {
+    List<String> names = new ArrayList<>();
+    value.fieldNames().forEachRemaining(names::add);
+    return names;
+  }
+
+  String text() {
+    if (!required().value.isValueNode()) {
+      throw mistake("must be a single value");
+    }
+    return value.asText();
+  }
+
+  Optional<String> find() {
+    return isGiven() ? Optional.of(text()) : Optional.empty();
+  }
+
+  /** Templates leave empty strings for what is not set. */
+  Optional<String> filled() {
+    return find().filter(text -> !text.isBlank());
+  }
+
+  String someText() {
+    return required().filled().orElseThrow(() -> mistake("is empty"));
+  }
+
+  /** In lower case. The first choice is the default, unless the key is {@link #required}. */
+  String choice(String... choices) {
+    String given = filled().orElse(choices[0]).strip().toLowerCase(Locale.ROOT);
+    if (Stream.of(choices).noneMatch(given::equalsIgnoreCase)) {
+      throw mistake(
+          "is " + Messages.quote(given) + " but must be one of " + String.join(", ", choices));
+    }
+    return given;
+  }
+
+  boolean flag() {
+    return choice("false", "true", "no", "yes", "off", "on").matches("true|yes|on");
+  }
+
+  Optional<Long> number() {
+    return filled()
+        .map(
+            text -> {
+              if (!text.matches("\\s*-?\\d{1,18}\\s*")) {
+                throw mistake("is " + Messages.quote(text) + " but must be a whole number");
+              }
+              return Long.valueOf(text.strip());
+            });
+  }
+
+  /** Puts this key's path before any complaint about what is made of it. */
+  <T> T checking(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (Exception e) { // Scala throws checked exceptions undeclared.
+      String message = Failures.describe(e);
+      throw new GpextException(message.startsWith(path) ? message : path + ": " + message, e);
+    }
+  }
+
+  GpextException mistake(String fault) {
+    return new GpextException(path + " " + fault + ".");
+  }
+}

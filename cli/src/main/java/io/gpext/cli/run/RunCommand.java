@@ -1,0 +1,168 @@
+package io.gpext.cli.run;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.gpext.cli.SparkOptions;
+import io.gpext.error.GpextException;
+import io.gpext.spark.Executions;
+import io.gpext.spark.Failures;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Stack;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.SignalUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IParameterConsumer;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Runs a DataX job or a gpload control file, with that tool's flags and exit codes. */
+@Command(
+    name = "run",
+    description = "Runs a DataX job (JSON) or a gpload control file (YAML).",
+    sortOptions = false)
+public final class RunCommand implements Callable<Integer> {
+  private static final int GPLOAD_FAILED = 2;
+
+  @Parameters(paramLabel = "FILE", arity = "0..1", description = "The job file.")
+  private @Nullable Path file;
+
+  @Option(names = "-f", paramLabel = "FILE", description = "The same, as gpload takes it.")
+  private @Nullable Path controlFile;
+
+  @Option(
+      names = "--dry-run",
+      description = "Checks the connections, and prints the job as Spark code.")
+  private boolean isDryRun;
+
+  @Option(names = "--error-log", paramLabel = "DIRECTORY", description = "Keeps the bad rows.")
+  private @Nullable String errorLog;
+
+  @Option(
+      names = "-p",
+      paramLabel = "VALUE",
+      parameterConsumer = AnyWord.class,
+      description = "DataX: variables, as in \"-Dday=2024-04-12\". gpload: the port.")
+  private List<String> parameters = new ArrayList<>();
+
+  @Option(names = "-r", paramLabel = "READER", description = "DataX: prints a template, with -w.")
+  private @Nullable String reader;
+
+  @Option(names = "-w", paramLabel = "WRITER", description = "DataX: the template's writer.")
+  private @Nullable String writer;
+
+  @Mixin private GploadFlags gpload = new GploadFlags();
+  @Mixin private SparkOptions sparkOptions = new SparkOptions();
+  @Spec private CommandSpec command = CommandSpec.create();
+
+  /** Takes a value even if it starts like the flag -D. */
+  static final class AnyWord implements IParameterConsumer {
+    @Override
+    @SuppressWarnings("JdkObsolete") // The interface has it so.
+    public void consumeParameters(Stack<String> words, ArgSpec option, CommandSpec command) {
+      if (words.isEmpty()) {
+        throw new ParameterException(command.commandLine(), "-p needs a value.");
+      }
+      option.<List<String>>getValue().add(words.pop());
+    }
+  }
+
+  @Override
+  public Integer call() throws IOException, TimeoutException {
+    PrintWriter out = command.commandLine().getOut();
+    PrintWriter err = command.commandLine().getErr();
+    Path path = file != null ? file : controlFile;
+    if (reader != null && writer != null) {
+      out.println(DataxText.template(reader, writer));
+      return 0;
+    } else if (path == null) {
+      throw new ParameterException(
+          command.commandLine(), "Name a job file, or give both -r and -w.");
+    }
+    boolean isDatax = path.equals(file);
+    Job job;
+    try {
+      String text = Files.readString(path).replaceFirst("^\uFEFF", "");
+      isDatax = text.stripLeading().matches("(?s)[{/].*");
+      gpload.port = isDatax || parameters.isEmpty() ? null : parameters.get(0);
+      job =
+          isDatax
+              ? new DataxJob(DataxText.parse(text, parameters, err), errorLog, out, err)
+              : new GploadJob(
+                  ControlFile.normalize(new YAMLMapper().readTree(text)), gpload, errorLog, out);
+    } catch (IOException | GpextException e) {
+      err.println("ERROR: " + path + ": " + describe(e));
+      return isDatax ? 1 : GPLOAD_FAILED;
+    }
+    return run(job, err);
+  }
+
+  /** A signal only cancels the job, which then clears up as after any failure. */
+  private int run(Job job, PrintWriter err) throws IOException, TimeoutException {
+    AtomicBoolean isStopped = new AtomicBoolean();
+    List.of("INT", "TERM")
+        .forEach(signal -> SignalUtils.register(signal, () -> !isStopped.getAndSet(true)));
+    Map<String, String> settings = new HashMap<>(job.settings());
+    settings.put("spark.executor.heartbeatInterval", "1s");
+    SparkSession spark = sparkOptions.startWithoutTables(settings);
+    Progress progress = new Progress(spark.sparkContext(), err);
+    try (progress) {
+      if (isDryRun || job.isDryRun()) {
+        job.explain(spark);
+        return 0;
+      }
+      Executions.cancelling(
+          spark,
+          isStopped::get,
+          () -> {
+            job.run(spark, isStopped::get);
+            return true;
+          });
+    } catch (Exception e) { // Scala throws checked exceptions undeclared.
+      return job.finish(
+          isStopped.get() ? "Stopped by a signal. Nothing was published." : Failures.describe(e),
+          isStopped.get(),
+          0);
+    }
+    return job.finish(null, false, progress.bytes());
+  }
+
+  /** A parser's own message may quote the file, passwords and all. */
+  private static String describe(Exception failure) {
+    if (failure instanceof JsonProcessingException malformed && malformed.getLocation() != null) {
+      JsonLocation place = malformed.getLocation();
+      String cause =
+          malformed
+              .getOriginalMessage()
+              .lines()
+              .filter(line -> !line.startsWith(" ") && !line.isBlank())
+              .collect(Collectors.joining("; "));
+      return "line "
+          + place.getLineNr()
+          + ", column "
+          + place.getColumnNr()
+          + ": "
+          + cause.replaceAll("token '[^']*'", "token");
+    }
+    return failure instanceof GpextException
+        ? String.valueOf(failure.getMessage())
+        : "cannot be read as UTF-8 text: " + failure;
+  }
+}

@@ -1,0 +1,74 @@
+package io.gpext.cli.run;
+
+import io.gpext.error.Messages;
+import io.gpext.load.Casts;
+import io.gpext.spark.SparkTypes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DatetimeType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Where a DataX writer puts rows.
+ *
+ * @param columns empty if it takes any
+ * @param isText whether only the values' text is kept, so that a wider type needs no cast
+ * @param options none for standard output
+ */
+record Sink(StructType columns, boolean isText, Map<String, String> options, SaveMode mode) {
+  /** The frame's columns, by position, as this takes them. */
+  Frame fit(SparkSession spark, Frame frame, Key declared, UnaryOperator<String> timeAsText) {
+    StructField[] given = frame.columns(spark).fields();
+    if (!columns.isEmpty() && given.length != columns.size()) {
+      throw declared.mistake(
+          "has "
+              + Messages.count(columns.size(), "column")
+              + ", but the reader gives "
+              + given.length);
+    }
+    List<String> values = new ArrayList<>();
+    for (int i = 0; i < given.length; i++) {
+      String value = SparkTypes.quote(given[i].name());
+      StructField wanted =
+          columns.isEmpty()
+              ? DataTypes.createStructField("c" + i, DataTypes.StringType, true)
+              : columns.fields()[i];
+      DataType from = given[i].dataType();
+      if (from.typeName().startsWith("timestamp")
+          && wanted.dataType() instanceof StringType
+          && !timeAsText.apply(value).equals(value)) {
+        value = timeAsText.apply(value);
+      } else if (!from.equals(wanted.dataType())
+          && !(isText && readsAlike(from, wanted.dataType()))) {
+        value =
+            Casts.exactly(
+                from instanceof StringType ? "nullif(" + value + ", '')" : value, from, wanted);
+      }
+      values.add(value + " AS " + SparkTypes.quote(wanted.name()));
+    }
+    return frame.select(values);
+  }
+
+  private static boolean readsAlike(DataType from, DataType to) {
+    boolean isPlain =
+        from instanceof NumericType || from instanceof DatetimeType || from instanceof BooleanType;
+    return (isPlain && to instanceof StringType)
+        || (from instanceof IntegralType
+            && to instanceof IntegralType
+            && from.defaultSize() <= to.defaultSize())
+        || (from instanceof NumericType && to instanceof DoubleType)
+        || (from.typeName().startsWith("timestamp") && to.typeName().startsWith("timestamp"));
+  }
+}

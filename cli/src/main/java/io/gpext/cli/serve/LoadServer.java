@@ -1,0 +1,244 @@
+package io.gpext.cli.serve;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gpext.cli.StoredCatalog;
+import io.gpext.error.GpextException;
+import io.gpext.load.JobRecord;
+import io.gpext.load.Ledger;
+import io.gpext.location.Storage;
+import io.gpext.option.Options;
+import io.gpext.spark.SessionSettings;
+import io.gpext.sql.StreamLoad;
+import io.gpext.stream.StagingDirectory;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hc.core5.net.WWWFormCodec;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** Doris's calls for loading over HTTP. A body is stored whole before any of it is loaded. */
+final class LoadServer implements HttpServer.Handler {
+  private static final Pattern CALL =
+      Pattern.compile(
+          "/api/(\\w+)/(?:(\\w+)/)?(_load|_stream_load|_load_info|_load_errors)(?:\\?(.*))?");
+  private static final Map<String, String> EXTENSIONS =
+      Map.of(
+          "plain",
+          "",
+          "gz",
+          ".gz",
+          "bz2",
+          ".bz2",
+          "zstd",
+          ".zst",
+          "deflate",
+          ".deflate",
+          "lz4frame",
+          ".lz4",
+          "lz4",
+          ".lz4",
+          "lz4_block",
+          ".lz4",
+          "snappy_block",
+          ".snappy");
+  private static final int SHOWN_BAD_ROWS = 1000;
+
+  private final SparkSession spark;
+  private final StoredCatalog catalog;
+  private final Credentials credentials;
+  private final long largestBody;
+
+  LoadServer(SparkSession spark, StoredCatalog catalog, Credentials credentials, long largestBody) {
+    this.spark = spark;
+    this.catalog = catalog;
+    this.credentials = credentials;
+    this.largestBody = largestBody;
+  }
+
+  static boolean takes(Exchange exchange) {
+    return CALL.matcher(exchange.target()).matches();
+  }
+
+  @Override
+  public void handle(Exchange exchange) throws IOException {
+    Matcher call = CALL.matcher(exchange.target());
+    if (!call.matches()) {
+      throw new Refusal(
+          404, "expected /api/{db}/{table}/_stream_load, _load or /api/{db}/_load_info");
+    }
+    Optional<String> user = exchange.header("Authorization").flatMap(credentials::userOf);
+    if (user.isEmpty()) {
+      exchange.refuse(
+          401,
+          "Unauthorized",
+          LoadReplies.failure("Give a user and a password, as with curl -u."),
+          "WWW-Authenticate",
+          "Basic realm=\"gpext\"");
+      return;
+    }
+    Map<String, String> query = new HashMap<>();
+    WWWFormCodec.parse(Objects.toString(call.group(4), ""), UTF_8)
+        .forEach(pair -> query.put(pair.getName(), Objects.toString(pair.getValue(), "")));
+    SparkSession session = spark.newSession();
+    SparkSession.setActiveSession(session);
+    catalog.load();
+    String database = call.group(1).toLowerCase(Locale.ROOT);
+    boolean loads = call.group(3).endsWith("load");
+    if (loads != (call.group(2) != null) || !exchange.method().equals(loads ? "PUT" : "GET")) {
+      throw new Refusal(405, "a load is a PUT to a table, and the others are a GET");
+    } else if (loads) {
+      JobRecord job = new JobRecord();
+      job.database = database;
+      job.user = user.get();
+      job.type = call.group(3).equals("_load") ? "MINI" : "STREAM";
+      load(
+          exchange,
+          session,
+          job,
+          call.group(2),
+          job.type.equals("MINI") ? query : headers(exchange));
+      return;
+    }
+    Optional<JobRecord> job =
+        Ledger.ofLoads(session).latest(database, query.getOrDefault("label", "-"));
+    if (job.isEmpty()) {
+      exchange.send(200, "OK", LoadReplies.failure("No load has that label."));
+    } else {
+      exchange.send(
+          200,
+          "OK",
+          call.group(3).equals("_load_info")
+              ? LoadReplies.info(job.get(), errorUrl(exchange, job.get()))
+              : badRows(session, job.get()));
+    }
+  }
+
+  private void load(
+      Exchange exchange,
+      SparkSession session,
+      JobRecord job,
+      String table,
+      Map<String, String> parameters)
+      throws IOException {
+    LoadReplies replies = new LoadReplies(job, parameters.getOrDefault("label", ""));
+    Storage storage = new Storage(session, new Options(Map.of()));
+    Path directory = StagingDirectory.next(new SessionSettings(session), storage);
+    try {
+      if (job.type.equals("MINI") && !parameters.containsKey("label")) {
+        throw new GpextException("_load needs the parameter label.");
+      }
+      Path file = new Path(directory, "upload" + extension(parameters.remove("compress_type")));
+      StreamLoad load = new StreamLoad(job.database, table, file.toString(), parameters);
+      StagingDirectory.create(directory, storage);
+      replies.received(receive(exchange, storage.fileSystem(file), file));
+      load.run(session, job);
+      exchange.send(200, "OK", replies.success(errorUrl(exchange, job)));
+    } catch (Refusal tooLarge) {
+      exchange.refuse(tooLarge.status(), "Content Too Large", replies.failure(tooLarge, ""));
+    } catch (Exception e) { // Scala throws checked exceptions undeclared.
+      exchange.refuse(200, "OK", replies.failure(e, errorUrl(exchange, job)));
+    } finally {
+      storage.fileSystem(directory).delete(directory, true);
+    }
+  }
+
+  private long receive(Exchange exchange, FileSystem fileSystem, Path file) throws IOException {
+    Refusal tooLarge =
+        new Refusal(
+            413,
+            "The body is over " + largestBody + " bytes. Send it in parts, or raise --max-body.");
+    if (exchange
+            .header("Content-Length")
+            .map(length -> NumberUtils.toLong(length, Long.MAX_VALUE))
+            .orElse(0L)
+        > largestBody) {
+      throw tooLarge;
+    } else if (exchange
+        .header("Content-Length")
+        .or(() -> exchange.header("Transfer-Encoding"))
+        .isEmpty()) {
+      throw new GpextException(
+          "The request has neither a length nor chunks, so a cut could not be told.");
+    }
+    try (OutputStream out = fileSystem.create(file)) {
+      long length =
+          IOUtils.copyLarge(exchange.body(), out, 0, largestBody + 1, new byte[128 * 1024]);
+      if (length > largestBody) {
+        throw tooLarge;
+      }
+      return length;
+    }
+  }
+
+  private static String extension(@Nullable String compression) {
+    String extension =
+        EXTENSIONS.get(Objects.toString(compression, "plain").toLowerCase(Locale.ROOT));
+    if (extension == null) {
+      throw new GpextException(
+          "compress_type must be one of " + new TreeSet<>(EXTENSIONS.keySet()) + ".");
+    }
+    return extension;
+  }
+
+  /** HTTP hands a header over with a character for each byte. */
+  private static Map<String, String> headers(Exchange exchange) {
+    Map<String, String> parameters = new HashMap<>();
+    Stream.concat(StreamLoad.PARAMETERS.stream(), Stream.of("compress_type"))
+        .forEach(
+            name ->
+                exchange
+                    .header(name)
+                    .ifPresent(
+                        value ->
+                            parameters.put(name, new String(value.getBytes(ISO_8859_1), UTF_8))));
+    return parameters;
+  }
+
+  private static String errorUrl(Exchange exchange, JobRecord job) {
+    return job.url.isEmpty()
+        ? ""
+        : exchange.origin() + "/api/" + job.database + "/_load_errors?label=" + job.label;
+  }
+
+  private static Object badRows(SparkSession session, JobRecord job) {
+    if (job.url.isEmpty()) {
+      return List.of();
+    }
+    return session
+        .read()
+        .format("gpext")
+        .option("format", "errors")
+        .load(job.url)
+        .select("linenum", "errmsg", "rawdata")
+        .takeAsList(SHOWN_BAD_ROWS)
+        .stream()
+        .map(
+            row ->
+                new TreeMap<>(
+                    Map.of(
+                        "linenum",
+                        row.get(0),
+                        "errmsg",
+                        row.get(1),
+                        "rawdata",
+                        Objects.toString(row.get(2), ""))))
+        .toList();
+  }
+}

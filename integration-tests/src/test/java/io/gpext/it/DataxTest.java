@@ -1,0 +1,364 @@
+package io.gpext.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpext.benchmarks.DatabaseServer;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.hive.serde2.SerDeUtils;
+import org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe;
+import org.apache.hadoop.io.Text;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** DataX jobs against real MariaDB, PostgreSQL and HDFS. */
+class DataxTest extends SparkTest {
+  private static final String FILLS_T = "INSERT INTO t VALUES (1, 'a'), (2, NULL), (3, 'я')";
+  private static final String N_AND_S =
+      "column: [{name: 'n', type: 'int'}, {name: 's', type: 'string'}]";
+  private static DatabaseServer mysql;
+  private static DatabaseServer postgres;
+  private static MiniDFSCluster hdfs;
+
+  @BeforeAll
+  static void startServers(@TempDir File directory) throws Exception {
+    mysql = DatabaseServer.mariaDb("mysql");
+    postgres = DatabaseServer.postgres();
+    hdfs = new MiniDFSCluster.Builder(new Configuration(), directory).build();
+  }
+
+  @AfterAll
+  static void stopServers() {
+    mysql.close();
+    postgres.close();
+    hdfs.shutdown();
+  }
+
+  @BeforeEach
+  void makeTables() {
+    Stream.of(mysql, postgres)
+        .forEach(
+            server ->
+                server.sql(
+                    "DROP TABLE IF EXISTS t", "CREATE TABLE t (n INT PRIMARY KEY, s VARCHAR(9))"));
+  }
+
+  /** The three parts are JSON whose names need no quotes. */
+  private String job(String setting, String reader, String writer) {
+    String json =
+        "{job: {setting: {"
+            + setting
+            + "}, content: [{reader: "
+            + reader
+            + ", writer: "
+            + writer
+            + "}]}}";
+    return file("job.json", json.replaceAll("(?<=[{ ])(\\w+): ", "\"$1\": "));
+  }
+
+  private Command run(String setting, String reader, String writer, String... flags) {
+    return Command.job(ArrayUtils.add(flags, job(setting, reader, writer)));
+  }
+
+  private Command succeeds(String setting, String reader, String writer, String... flags) {
+    Command run = run(setting, reader, writer, flags);
+    assertThat(run.exitCode()).as(run.err()).isZero();
+    return run;
+  }
+
+  private static String plugin(String name, String parameter) {
+    return "{name: '" + name + "', parameter: {" + parameter + "}}";
+  }
+
+  private static String database(String name, String connection, String more) {
+    Map<String, String> login = (name.startsWith("mysql") ? mysql : postgres).options();
+    return plugin(
+        name,
+        "username: 'test', password: '%s', connection: [{jdbcUrl: '%s', %s}], %s"
+            .formatted(login.get("password"), login.get("url"), connection, more));
+  }
+
+  private static String tableT(String name, String more) {
+    return database(name, "table: ['t'], ", "column: ['n', 's'], " + more);
+  }
+
+  private String onHdfs(String name, String more) {
+    return plugin(
+        name,
+        "defaultFS: '%s', path: '%s', fileName: 'part', fieldDelimiter: '|', %s"
+            .formatted(hdfs.getURI(), dir, more));
+  }
+
+  private String fromFile(String content, String more) {
+    return plugin(
+        "txtfilereader",
+        "path: ['"
+            + file("in.csv", content)
+            + "'], column: [{index: 0, type: 'long'}, {index: 1, type: 'string'}], "
+            + more);
+  }
+
+  private String toFiles(String mode) {
+    return plugin(
+        "txtfilewriter",
+        "path: '" + path("out") + "', fileName: 'part', writeMode: '" + mode + "'");
+  }
+
+  private static String madeUp(long rows) {
+    return plugin(
+        "streamreader",
+        "sliceRecordCount: "
+            + rows
+            + ", column: [{type: 'long', random: '5, 7'}, {type: 'string', value: 'x'}]");
+  }
+
+  private List<String> printed(String reader) {
+    return succeeds("", reader, plugin("streamwriter", "fieldDelimiter: '|'"))
+        .out()
+        .lines()
+        .filter(line -> !line.matches("\\p{IsHan}+ +: .*"))
+        .toList();
+  }
+
+  @Test
+  void hiveReadsWhatTheExampleWrites() throws Exception {
+    mysql.sql(
+        "CREATE TABLE orders (id BIGINT PRIMARY KEY, customer TEXT, placed DATE, total"
+            + " DECIMAL(12,2))",
+        "INSERT INTO orders VALUES (1, 'Roe, \"Jo\"', '2024-03-01', 1.5), (2, NULL, '2024-03-01',"
+            + " NULL), (3, '', '2024-03-01', -7), (4, '李雷 C:\\\\x', '2024-03-01', 0), (5, 'late',"
+            + " '2024-03-02', 1)");
+    Command run =
+        Command.run(
+            dir,
+            "run",
+            "examples/jobs/mysql-to-hdfs.json",
+            "-p",
+            "-Durl=%s -Duser=test -Dpassword=hush-hush -Dfs=%s -Dday=2024-03-01"
+                .formatted(mysql.options().get("url"), hdfs.getURI()));
+
+    assertThat(run.err()).isEmpty();
+    assertThat(run.out()).containsPattern("读出记录总数 +: +4\n").containsPattern("读写失败总数 +: +0\n");
+    Properties table = new Properties();
+    table.putAll(
+        Map.of(
+            "columns",
+            "id,customer,placed,total",
+            "columns.types",
+            "bigint:string:date:decimal(12,2)",
+            "field.delim",
+            "\t"));
+    LazySimpleSerDe hive = new LazySimpleSerDe();
+    hive.initialize(new Configuration(), table);
+    List<String> rows = new ArrayList<>();
+    for (String line :
+        rows(spark.read().text(hdfs.getURI() + "/warehouse/orders/day=2024-03-01"))) {
+      rows.add(
+          SerDeUtils.getJSONString(hive.deserialize(new Text(line)), hive.getObjectInspector())
+              .replaceAll("\"\\w+\":", ""));
+    }
+    assertThat(rows)
+        .containsExactlyInAnyOrder(
+            "{1,\"Roe, \\\"Jo\\\"\",\"2024-03-01\",1.5}",
+            "{2,null,\"2024-03-01\",null}",
+            "{3,\"\",\"2024-03-01\",-7}",
+            "{4,\"李雷 C:\\\\x\",\"2024-03-01\",0}");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"text, gzip", "text, BZIP2", "ORC, SNAPPY", "parquet, none"})
+  void goesFromMySqlThroughHdfsToPostgres(String type, String compression) {
+    mysql.sql(FILLS_T);
+    String format = "nullFormat: 'nil', fileType: '" + type + "', ";
+    succeeds(
+        "speed: {channel: 2}",
+        tableT("mysqlreader", "splitPk: 'n'"),
+        onHdfs(
+            "hdfswriter",
+            format + "writeMode: 'nonConflict', compress: '" + compression + "', " + N_AND_S));
+    succeeds("", onHdfs("hdfsreader", format + "column: ['*']"), tableT("postgresqlwriter", ""));
+
+    assertThat(postgres.sql("SELECT * FROM t ORDER BY n")).containsExactly("1|a", "2|null", "3|я");
+  }
+
+  @Test
+  void readsRangesOfTablesExpressionsAndQueries() {
+    mysql.sql(
+        "CREATE TABLE s_08 AS SELECT 8 n",
+        "CREATE TABLE s_09 AS SELECT 9 n",
+        "CREATE TABLE s_10 AS SELECT 10 n");
+    postgres.sql(FILLS_T);
+    String query =
+        database("postgresqlreader", "table: ['t'], querySql: ['SELECT 1, 2;', 'SELECT 3, 4']", "");
+
+    assertThat(
+            printed(
+                database(
+                    "mysqlreader",
+                    "table: ['s_[08-10]']",
+                    "column: ['`N`', 'n * 2', \"'x'\", 'null'], where: 'n < 9 OR n > 9', splitPk:"
+                        + " 'n'")))
+        .containsExactlyInAnyOrder("8|16|x|null", "10|20|x|null");
+    assertThat(printed(database("mysqlreader", "querySql: ['SELECT * FROM s_08, s_09']", "")))
+        .containsExactly("8|9");
+    assertThat(printed(query)).containsExactlyInAnyOrder("1|2", "3|4");
+    assertThat(run("", query, "{name: 'streamwriter'}").err()).contains("querySql wins");
+  }
+
+  @Test
+  void fileModesTouchOnlyTheirOwnPrefix() {
+    file("out/other", "kept");
+    succeeds("", fromFile("1,a\n", ""), toFiles("nonConflict"));
+    succeeds("", fromFile("2,b\n", ""), toFiles("append"));
+    assertThat(run("", fromFile("3,c\n", ""), toFiles("nonConflict")).exitCode()).isOne();
+    assertThat(run("", fromFile("x,d\n", ""), toFiles("truncate")).exitCode()).isOne();
+    assertThat(rows(spark.read().text(path("out"))))
+        .containsExactlyInAnyOrder("kept", "1,a", "2,b");
+
+    succeeds("", fromFile("n,s\n5,e,unused\n", "skipHeader: true"), toFiles("truncate"));
+    assertThat(rows(spark.read().text(path("out")))).containsExactlyInAnyOrder("kept", "5,e");
+    assertThat(filesIn(path("out"))).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "record: 0 | 1",
+        "record: 1 | 1",
+        "record: 2 | 0",
+        "percentage: 0.1 | 1",
+        "percentage: 0.2 | 0",
+        "'' | 1"
+      })
+  void dirtyRowsCountAgainstTheLimit(String limit, int exitCode) {
+    String input = numbered(8, 99) + "x,no number\n9999999999,too large\n";
+    Command run =
+        run(
+            "errorLimit: {" + limit + "}",
+            fromFile(input, ""),
+            tableT("mysqlwriter", ""),
+            "--error-log",
+            path("log"));
+
+    assertThat(run.exitCode()).as(run.err()).isEqualTo(exitCode);
+    assertThat(mysql.sql("SELECT count(*) FROM t")).containsExactly(exitCode == 0 ? "8" : "0");
+    if (exitCode == 0) {
+      assertThat(run.out()).containsPattern("读出记录总数 +: +10\n").containsPattern("读写失败总数 +: +2\n");
+      assertThat(rows(errors(path("log")).select("linenum"))).containsExactlyInAnyOrder("9", "10");
+    }
+  }
+
+  @Test
+  void databaseWritersChangeAllOrNothing() {
+    mysql.sql(FILLS_T);
+    String emptying = tableT("mysqlwriter", "preSql: ['truncate table @table']");
+    assertThat(run("", fromFile("7,x\n7,y\n", ""), emptying).exitCode()).isOne();
+    succeeds("", fromFile("1,new\n4,new\n", ""), tableT("mysqlwriter", "writeMode: 'replace'"));
+    succeeds(
+        "", fromFile("3,no\n5,yes\n", ""), tableT("mysqlwriter", "writeMode: 'insert ignore'"));
+    assertThat(mysql.sql("SELECT * FROM t ORDER BY n"))
+        .containsExactly("1|new", "2|null", "3|я", "4|new", "5|yes");
+
+    succeeds("", fromFile("7,x\n", ""), emptying);
+    assertThat(mysql.sql("SELECT * FROM t")).containsExactly("7|x");
+  }
+
+  @Test
+  void convertsFieldsAndConstants() {
+    String columns =
+        "column: [{index: 2, type: 'date', format: 'dd.MM.yyyy'}, {index: 0, type: 'double'},"
+            + " {index: 1, type: 'boolean'}, {type: 'string', value: '${city}'}]";
+    String reader =
+        plugin(
+            "txtfilereader",
+            "path: '"
+                + file("a.txt", "0.10000000000000000001;TRUE;29.02.2024\n".getBytes(UTF_8))
+                + "', fieldDelimiter: ';', "
+                + columns);
+
+    assertThat(
+            succeeds("", reader, "{name: 'streamwriter'}", "-p", "-Dcity=\"L'Aquila \\ AQ\"").out())
+        .startsWith("2024-02-29 00:00:00\t0.10000000000000000001\ttrue\tL'Aquila \\ AQ\n");
+  }
+
+  @Test
+  void aThrottledJobLosesNoRow() {
+    succeeds("speed: {channel: 2, record: 2000, byte: 4000}", madeUp(200), toFiles("append"));
+
+    assertThat(rows(spark.read().text(path("out")))).hasSize(400).containsOnly("5,x", "6,x", "7,x");
+    assertThat(filesIn(path("out"))).hasSize(2);
+  }
+
+  @Test
+  void namesTheKeyOfAMistake() {
+    String reader = tableT("mysqlreader", "");
+    assertThat(Command.job(file("a.json", "{\"job\": {}}")).err())
+        .contains("job.content is missing");
+    assertThat(Command.job(file("a.json", "{\n\"password\": hush}")).err())
+        .contains("line 2")
+        .doesNotContain("hush");
+    assertThat(run("", plugin("oraclereader", ""), toFiles("append")).err())
+        .contains("job.content[0].reader.name is \"oraclereader\"");
+    assertThat(run("speed: {channel: 'many'}", reader, toFiles("append")).err())
+        .contains("job.setting.speed.channel is \"many\"");
+    assertThat(run("", reader, toFiles("replace")).err())
+        .contains("job.content[0].writer.parameter.writeMode is \"replace\"");
+    assertThat(run("", reader, database("postgresqlwriter", "table: ['t']", "column: ['n']")).err())
+        .contains("writer.parameter.column has 1 column, but the reader gives 2");
+    assertThat(run("", reader.replace("hush-hush", "hush-wrong"), toFiles("append")).err())
+        .contains("connection[0].jdbcUrl: ", "denied")
+        .doesNotContain("hush");
+    assertThat(dir.resolve("out")).doesNotExist();
+  }
+
+  @Test
+  void aDryRunPrintsTheCodeAndMovesNothing() {
+    mysql.sql(FILLS_T);
+    Command run =
+        succeeds("", tableT("mysqlreader", ""), tableT("postgresqlwriter", ""), "--dry-run");
+
+    assertThat(run.out())
+        .contains(
+            "spark.read.format(\"gpext\")", ".option(\"password\", \"***\")", ".mode(\"append\")")
+        .doesNotContain("hush");
+    assertThat(postgres.sql("SELECT * FROM t")).isEmpty();
+  }
+
+  @Test
+  void aTemplateIsAJobThatOnlyLacksItsValues() {
+    String template = Command.job("-r", "mysqlreader", "-w", "hdfswriter").out();
+
+    assertThat(Command.job(file("job.json", template)).err())
+        .contains("writer.parameter.defaultFS is empty");
+  }
+
+  @Test
+  void aSignalLeavesNothingBehind() throws Exception {
+    file("out/other", "kept");
+    Process job =
+        Command.gpext(dir, "run", job("speed: {record: 100}", madeUp(1_000_000), toFiles("append")))
+            .start();
+    while (job.isAlive()
+        && filesIn(path("out")).stream().noneMatch(name -> name.contains("_attempt"))) {
+      Thread.sleep(100);
+    }
+    job.toHandle().destroy();
+
+    assertThat(job.waitFor()).isEqualTo(143);
+    assertThat(dir.resolve("out").toFile().list()).containsExactly("other");
+  }
+}

@@ -1,0 +1,212 @@
+package io.gpext.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpext.benchmarks.DatabaseServer;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.ArrayUtils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** gpload control files against a real PostgreSQL. */
+class GploadTest extends SparkTest {
+  private static final String MERGE = "MODE: merge, MATCH_COLUMNS: [k], UPDATE_COLUMNS: [v]";
+  private static DatabaseServer server;
+
+  @BeforeAll
+  static void startServer() throws Exception {
+    server = DatabaseServer.postgres();
+  }
+
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  @BeforeEach
+  void makeTable() {
+    server.sql(
+        "DROP TABLE IF EXISTS t",
+        "CREATE TABLE t (id serial, k text, v int CHECK (v < 100))",
+        "INSERT INTO t (k, v) VALUES ('a', 1), ('', 2)");
+  }
+
+  @AfterEach
+  void leavesNoStagingTable() {
+    assertThat(server.sql("SELECT relname FROM pg_class WHERE relname LIKE 'gpext%'")).isEmpty();
+  }
+
+  private static String port() {
+    return server.options().get("url").replaceAll(".*:|/.*", "");
+  }
+
+  private Command load(String data, String input, String output, String more, String... flags) {
+    String yaml =
+        """
+        VERSION: 1.0.0.1
+        host: 127.0.0.1
+        PORT: %s
+        USER: test
+        PASSWORD: hush-hush
+        DATABASE: postgres
+        GPLOAD:
+          INPUT: [SOURCE: {FILE: "%s"}, DELIMITER: '|', %s]
+          OUTPUT: [TABLE: public.t, %s]
+          %s
+        """
+            .formatted(port(), file("it's data.txt", data), input, output, more);
+    return Command.job(ArrayUtils.addAll(flags, "-l", path("log"), "-f", file("load.yml", yaml)));
+  }
+
+  private static List<String> stored() {
+    return server.sql("SELECT k, v FROM t ORDER BY k, v");
+  }
+
+  @Test
+  void theExampleMergesADirtyFileAndKeepsItsBadRows() throws Exception {
+    server.sql(
+        "CREATE TABLE orders (id bigint, customer text, placed date, total numeric(12,2))",
+        "INSERT INTO orders VALUES (1001, 'old', NULL, 0)");
+    ProcessBuilder command =
+        Command.gpext(
+            dir,
+            "run",
+            "examples/jobs/orders.yml",
+            "-h",
+            "127.0.0.1",
+            "-p",
+            port(),
+            "-U",
+            "test",
+            "-d",
+            "postgres");
+    command.environment().putAll(Map.of("PGPASSWORD", "hush-hush", "HOME", dir.toString()));
+    Process run = command.redirectErrorStream(true).start();
+
+    assertThat(run.getInputStream())
+        .asString(UTF_8)
+        .contains(
+            "|INFO|rows Inserted          = 3\n",
+            "|INFO|rows Updated           = 1\n",
+            "|INFO|data formatting errors = 3\n")
+        .endsWith("|INFO|gpload succeeded with warnings\n");
+    assertThat(run.waitFor()).isOne();
+    assertThat(server.sql("SELECT customer, total FROM orders ORDER BY id"))
+        .startsWith("old|120.50")
+        .contains("CY TAN|7.25");
+    assertThat(errors(path("gpAdminLogs/gpload_errors/orders")).count()).isEqualTo(3);
+  }
+
+  @Test
+  void insertsBetweenTruncateAndTheScripts() {
+    Command run =
+        load(
+            "b|5\n\\N|6\n",
+            "",
+            "",
+            "PRELOAD: [TRUNCATE: true]\n"
+                + "  SQL: [BEFORE: \"INSERT INTO t (v) VALUES (0)\", AFTER: UPDATE t SET v = v +"
+                + " 1]");
+
+    assertThat(run.exitCode()).as(run.out()).isZero();
+    assertThat(stored()).containsExactly("b|6", "null|1", "null|7");
+    assertThat(dir.resolve("log")).hasContent(run.out());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "b|x; SELECT 1; not an integer",
+        "b|100; SELECT 1; check constraint",
+        "b|5; SELECT 1 / 0; division by zero"
+      })
+  void aFailureChangesNothing(String line, String after, String cause) {
+    Command run =
+        load(
+            "c|3\n" + line + "\n",
+            "",
+            "",
+            "PRELOAD: [TRUNCATE: true]\n  SQL: [AFTER: " + after + "]");
+
+    assertThat(run.exitCode()).isEqualTo(2);
+    assertThat(run.out()).contains(cause, "rows Inserted          = 0").endsWith("gpload failed\n");
+    assertThat(stored()).containsExactly("|2", "a|1");
+  }
+
+  @Test
+  void mergesEmptyRepeatedAndNullKeys() {
+    Command run = load("|20\nb|5\nb|5\n\\N|6\n\\N|7\n", "", MERGE, "");
+
+    assertThat(run.out())
+        .contains(
+            "1 input row had the key of another", "Inserted          = 3", "Updated           = 1");
+    assertThat(stored()).containsExactly("|20", "a|1", "b|5", "null|6", "null|7");
+  }
+
+  @Test
+  void anUpdateConditionCannotWidenTheMatch() {
+    load(
+        "a|10\nnew|11\n",
+        "",
+        MERGE.replace("merge", "update") + ", UPDATE_CONDITION: v = 1 OR v = 2",
+        "");
+
+    assertThat(stored()).containsExactly("|2", "a|10");
+  }
+
+  @Test
+  void theErrorLimitIsReachedAtItsNumber() {
+    assertThat(load("b|5\nx\ny\n", "ERROR_LIMIT: 2", "", "").exitCode()).isEqualTo(2);
+    assertThat(load("b|5\nx\ny\n", "ERROR_LIMIT: 3", "", "").out())
+        .contains("data formatting errors = 2");
+    assertThat(stored()).containsExactly("|2", "a|1", "b|5");
+  }
+
+  @Test
+  void transformsAndLimitsTheLength() throws Exception {
+    String config =
+        file(
+            "config.yml",
+            "VERSION: 1.0.0.1\n"
+                + "TRANSFORMATIONS:\n"
+                + "  upper:\n"
+                + "    TYPE: input\n"
+                + "    COMMAND: sed s/b/B/ %filename%\n");
+    assertThat(load("b".repeat(40_000) + "|5\n", "MAX_LINE_LENGTH: 32768", "", "").exitCode())
+        .isEqualTo(2);
+    load("b|5\n", "TRANSFORM: upper, TRANSFORM_CONFIG: " + config, "", "", "-D");
+    Command run = Command.run(dir, "run", "-l", path("log"), path("load.yml"));
+
+    assertThat(run.exitCode()).as(run.out()).isZero();
+    assertThat(stored()).containsExactly("|2", "B|5", "a|1");
+  }
+
+  @Test
+  void namesTheKeyOfAMistake() {
+    assertThat(load("", "DELIMETER: x", "", "").err())
+        .contains("GPLOAD.INPUT.DELIMETER is unknown");
+    assertThat(load("", "", "MODE: merge", "").err())
+        .contains("GPLOAD.OUTPUT.MATCH_COLUMNS is missing");
+    assertThat(load("", "", "MAPPING: {w: v}", "").out())
+        .contains("GPLOAD.OUTPUT.MAPPING.w names w, which public.t does not have");
+    assertThat(Command.job(file("a.yml", "VERSION: 1.0.0.1\nGPLOAD:\n  INPUT: []\n")))
+        .extracting(Command::exitCode, Command::err)
+        .containsExactly(2, "ERROR: " + path("a.yml") + ": GPLOAD.OUTPUT is missing.\n");
+  }
+
+  @Test
+  void aDryRunPrintsTheCodeAndMovesNothing() {
+    assertThat(load("b|5\n", "", MERGE, "", "--dry-run").out())
+        .contains("spark.read.format(\"gpext\")", "UPDATE public.t")
+        .doesNotContain("hush");
+    assertThat(stored()).hasSize(2);
+  }
+}

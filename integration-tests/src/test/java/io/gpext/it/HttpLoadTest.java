@@ -1,0 +1,201 @@
+package io.gpext.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.gpext.benchmarks.FileServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** gpext serve --load, called with real curl. The tests share a server and load a table each. */
+class HttpLoadTest extends SparkTest {
+  private static final String LOGIN = "etl:hush:hush";
+  private static final String COMMAS = "column_separator: ,";
+  private static Path home;
+  private static FileServer server;
+
+  @BeforeAll
+  static void startServer(@TempDir Path directory) throws Exception {
+    home = directory;
+    Command.run(
+        home,
+        "sql",
+        "-e",
+        "CREATE TABLE orders (id BIGINT, placed DATE, total DECIMAL(12,2)) USING gpext;"
+            + Stream.of("labelled", "mini", "dirty", "refused", "cut")
+                .map(name -> "CREATE TABLE " + name + " (n INT, s STRING) USING gpext;")
+                .collect(Collectors.joining()));
+    ProcessBuilder command = Command.gpext(home, "serve", "--load", "-p", "0", "--max-body", "1MB");
+    command.environment().put("GPEXT_LOAD_CREDENTIALS", LOGIN);
+    server = new FileServer(command);
+  }
+
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  private static JsonNode reply(ProcessBuilder command) throws IOException {
+    return new ObjectMapper().readTree(command.redirectErrorStream(true).start().getInputStream());
+  }
+
+  private static String url(String call) {
+    return "http://127.0.0.1:" + server.port() + "/api/default/" + call;
+  }
+
+  private static JsonNode curl(String... arguments) throws IOException {
+    return reply(
+        new ProcessBuilder(
+            ArrayUtils.insert(0, arguments, "curl", "-sS", "--noproxy", "*", "-u", LOGIN)));
+  }
+
+  private JsonNode put(String call, String data, String... headers) throws IOException {
+    List<String> arguments = new ArrayList<>(List.of("-T", file("data", data), url(call)));
+    Stream.of(headers).forEach(header -> arguments.addAll(List.of("-H", header)));
+    return curl(arguments.toArray(String[]::new));
+  }
+
+  private List<String> stored(String table) {
+    Path directory = home.resolve(".home/warehouse").resolve(table);
+    return Files.exists(directory) ? rows(spark.read().text(directory.toString())) : List.of();
+  }
+
+  @Test
+  void theExampleLoadsWhatGpextSqlThenSees() throws Exception {
+    ProcessBuilder example =
+        new ProcessBuilder("examples/jobs/http-load.sh", "" + server.port())
+            .directory(Sparks.ROOT.toFile());
+    example.environment().putAll(Map.of("GPEXT_LOAD_CREDENTIALS", LOGIN, "no_proxy", "*"));
+
+    assertThat(reply(example).toString())
+        .contains(
+            "\"Status\":\"Success\"",
+            "\"NumberTotalRows\":7,\"NumberLoadedRows\":3,\"NumberFilteredRows\":3,\"NumberUnselectedRows\":1");
+    assertThat(
+            Command.run(
+                    home,
+                    "sql",
+                    "-e",
+                    "SELECT sum(total) FROM orders; SHOW LOAD WHERE LABEL = 'orders_march'")
+                .out())
+        .contains("520.49", "FINISHED");
+  }
+
+  @Test
+  void aLabelLoadsOnce() throws IOException {
+    String[] headers = {
+      "label: once", "columns: x, s, n = x * 2", "where: s <> 'я'", "Transfer-Encoding: chunked"
+    };
+
+    assertThat(put("labelled/_stream_load", "1\ta\n2\tя\n", headers).toString())
+        .contains("\"Status\":\"Success\"");
+    assertThat(put("labelled/_stream_load", "3\tc\n", headers).toString())
+        .contains("\"Status\":\"Label Already Exists\"", "\"ExistingJobStatus\":\"FINISHED\"");
+    assertThat(stored("labelled")).containsExactly("2,a");
+  }
+
+  @Test
+  void theOlderCallTakesItsParametersFromTheUrl() throws IOException {
+    assertThat(put("mini/_load?label=m1&column_separator=%2C&columns=s,n", "a,1\n"))
+        .hasToString("{\"status\":\"Success\",\"msg\":\"OK\"}");
+    assertThat(curl(url("_load_info?label=m1")).at("/jobInfo/state").asText())
+        .isEqualTo("FINISHED");
+    assertThat(stored("mini")).containsExactly("1,a");
+  }
+
+  @Test
+  void aFailedLoadShowsItsBadRowsAndFreesItsLabel() throws IOException {
+    JsonNode failed = put("dirty/_stream_load", "1,a\n2,b,surplus\n", COMMAS, "label: again");
+
+    assertThat(failed.path("Status").asText()).isEqualTo("Fail");
+    assertThat(curl(failed.path("ErrorURL").asText()).at("/0/rawdata").asText())
+        .isEqualTo("2,b,surplus");
+    put("dirty/_stream_load", "3,c\n", COMMAS, "label: again");
+    assertThat(stored("dirty")).containsExactly("3,c");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "columns: n, x, s = reflect('java.lang.System', 'getProperty', 'user.dir') | reflect is not"
+            + " allowed",
+        "columns: n, x, s = upper(`java_method`('java.util.UUID', 'randomUUID')) | java_method is"
+            + " not allowed",
+        "columns: n, x, s = input_file_name() | is not allowed",
+        "columns: n, x, s = xpath_string(x, 'a') | is not allowed",
+        "columns: n, x, s = IDENTIFIER('reflect')('a', 'b') | IDENTIFIER",
+        "columns: n, x, s = '${env:GPEXT_LOAD_CREDENTIALS}' | server's settings",
+        "where: n IN (SELECT n FROM mini) | no subquery",
+        "where: n > 0) OR (true | expected",
+        "two_phase_commit: true | two_phase_commit"
+      })
+  void refusesWhatIsNoRowExpression(String header, String cause) throws IOException {
+    assertThat(put("refused/_stream_load", "1\ta\n", header).path("Message").asText())
+        .contains(cause);
+    assertThat(stored("refused")).isEmpty();
+  }
+
+  @Test
+  void refusesStrangersAndLargeBodies() throws IOException {
+    String large = "1\ta\n".repeat(300_000);
+
+    assertThat(
+            curl("-u", "etl:guess", "-T", file("a", "1\ta\n"), url("refused/_stream_load"))
+                .toString())
+        .contains("Give a user and a password");
+    assertThat(put("refused/_stream_load", large).toString()).contains("--max-body");
+    assertThat(put("refused/_stream_load", large, "Transfer-Encoding: chunked").toString())
+        .contains("--max-body");
+    assertThat(stored("refused")).isEmpty();
+  }
+
+  @Test
+  void doesNotStartWithoutCredentials() throws Exception {
+    assertThat(Command.run(dir, "serve", "--load", "-p", "0").err()).contains("--credentials");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Content-Length: 8\r\n\r\n1\ta\n",
+        "Transfer-Encoding: chunked\r\n\r\n4\r\n1\ta\n\r\n"
+      })
+  void loadsNothingFromACutUpload(String ending) throws IOException {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
+      String login = Base64.getEncoder().encodeToString(LOGIN.getBytes(UTF_8));
+      socket
+          .getOutputStream()
+          .write(
+              ("PUT /api/default/cut/_stream_load HTTP/1.1\r\nHost: x\r\nAuthorization: Basic "
+                      + login
+                      + "\r\n"
+                      + ending)
+                  .getBytes(UTF_8));
+      socket.shutdownOutput();
+
+      assertThat(socket.getInputStream()).asString(UTF_8).contains("\"Fail\"");
+    }
+    assertThat(stored("cut")).isEmpty();
+  }
+}
