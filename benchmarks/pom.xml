@@ -26,7 +26,6 @@
       <groupId>io.gpext</groupId>
       <artifactId>gpext-cli</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>

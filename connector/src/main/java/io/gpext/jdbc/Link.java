@@ -1,5 +1,6 @@
 package io.gpext.jdbc;
 
+import io.gpext.error.GpextException;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -106,9 +107,14 @@ record Link(Connection connection, int timeoutSeconds) implements AutoCloseable 
       List<Described> described = new ArrayList<>();
       for (int i = 1; i <= columns.getColumnCount(); i++) {
         String typeName = columns.getColumnTypeName(i).toLowerCase(Locale.ROOT);
+        String name = columns.getColumnLabel(i);
+        if (described.stream().anyMatch(earlier -> earlier.name().equals(name))) {
+          throw new GpextException(
+              "The query has two columns named " + name + ". Give one an alias.");
+        }
         described.add(
             new Described(
-                columns.getColumnLabel(i),
+                name,
                 columns.getColumnType(i),
                 typeName,
                 columns.getPrecision(i),
