@@ -278,6 +278,22 @@ class DataxTest extends SparkTest {
   }
 
   @Test
+  void aColumnEntryMayHoldAListOrAnAlias() {
+    mysql.sql(FILLS_T);
+    postgres.sql(FILLS_T);
+    for (String reader : List.of("mysqlreader", "postgresqlreader")) {
+      for (String list : List.of("'n,s', 'n'", "'*', 'n'", "'n id', 's AS 名', 'abs(n) Size'")) {
+        assertThat(
+                printed(database(reader, "table: ['t']", "splitPk: 'n', column: [" + list + "]")))
+            .containsExactlyInAnyOrder("1|a|1", "2|null|2", "3|я|3");
+      }
+    }
+    succeeds(
+        "", fromFile("4,d\n", ""), database("mysqlwriter", "table: ['t']", "column: ['n, s']"));
+    assertThat(mysql.sql("SELECT s FROM t WHERE n = 4")).containsExactly("d");
+  }
+
+  @Test
   void convertsFieldsAndConstants() {
     String columns =
         "column: [{index: 2, type: 'date', format: 'dd.MM.yyyy'}, {index: 0, type: 'double'},"

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -76,7 +77,10 @@ record DataxDatabases(SparkSession spark, Key parameter, PrintWriter warnings) {
     StructType all =
         connections.get(0).at("table").checking(() -> Frame.open(spark, options).schema());
     List<String> names =
-        parameter.at("column").someItems().stream().map(column -> unquoted(column.text())).toList();
+        parameter.at("column").someItems().stream()
+            .flatMap(column -> Stream.of(column.text().split(",", -1)))
+            .map(DataxDatabases::unquoted)
+            .toList();
     List<String> columns =
         names.equals(List.of("*"))
             ? List.of(all.fieldNames())
@@ -164,22 +168,36 @@ record DataxDatabases(SparkSession spark, Key parameter, PrintWriter warnings) {
               List.of())
           .select(numbered(names.stream().map(SparkTypes::quote).toList()));
     }
-    List<String> list =
-        numbered(
-            columns.stream()
-                .map(sql -> sql.replaceFirst("(?is)\\s+as\\s+[`\"]?\\w+[`\"]?\\s*$", ""))
-                .toList());
-    String query =
-        "SELECT "
-            + String.join(", ", list)
-            + key.map(name -> ", " + name + " AS gpext_key").orElse("")
-            + " FROM "
-            + table
-            + where.map(condition -> " WHERE (" + condition + "\n)").orElse("");
-    Map<String, String> ofQuery = with(login, "query", query);
-    key.ifPresent(name -> ofQuery.put("splitKey", "gpext_key"));
-    return new Frame(ofQuery, Frame.open(spark, ofQuery).schema(), List.of())
-        .select(IntStream.range(0, columns.size()).mapToObj(i -> "c" + i).toList());
+    String from =
+        " FROM " + table + where.map(condition -> " WHERE (" + condition + "\n)").orElse("");
+    String written = String.join(", ", columns);
+    List<String> labels =
+        Tables.connect(spark, login, connection -> labels(connection, "SELECT " + written + from));
+    // An entry may stand for several columns, as "id, name" and "*" do.
+    String list =
+        labels.size() != columns.size() || written.matches("(?is)\\s*distinct\\b.*")
+            ? written
+            : String.join(
+                ", ",
+                numbered(
+                    IntStream.range(0, columns.size())
+                        .mapToObj(i -> withoutAlias(columns.get(i), labels.get(i)))
+                        .toList()));
+    Frame listed =
+        query(
+            login,
+            "SELECT " + list + key.map(name -> ", " + name + " AS gpext_key").orElse("") + from);
+    List<String> names = List.of(listed.schema().fieldNames());
+    Map<String, String> ofQuery =
+        with(login, "query", Objects.requireNonNull(listed.options().get("query")));
+    key.ifPresent(name -> ofQuery.put("splitKey", names.get(labels.size())));
+    return new Frame(ofQuery, listed.schema(), List.of())
+        .select(numbered(names.stream().limit(labels.size()).map(SparkTypes::quote).toList()));
+  }
+
+  private static String withoutAlias(String sql, String label) {
+    return sql.strip()
+        .replaceFirst("(?iu)\\s+(as\\s+)?[`\"']?" + Pattern.quote(label) + "[`\"']?$", "");
   }
 
   /** With the first of the URLs that connects. */
