@@ -294,6 +294,22 @@ class DataxTest extends SparkTest {
   }
 
   @Test
+  void emptyStringsAndFloatsKeepTheirValues() {
+    mysql.sql("CREATE TABLE f (s TEXT, x FLOAT)", "INSERT INTO f VALUES ('', 1.1)");
+    succeeds(
+        "",
+        database("mysqlreader", "table: ['f']", "column: ['s', 's', 'x', 'x']"),
+        onHdfs(
+            "hdfswriter",
+            "fileType: 'orc', writeMode: 'append', column: [{name: 'a', type: 'varchar(5)'}, {name:"
+                + " 'b', type: 'binary'}, {name: 'c', type: 'double'}, {name: 'd', type:"
+                + " 'decimal(5,2)'}]"));
+
+    assertThat(printed(onHdfs("hdfsreader", "fileType: 'orc', column: ['*']")))
+        .containsExactly("||1.1|1.10");
+  }
+
+  @Test
   void convertsFieldsAndConstants() {
     String columns =
         "column: [{index: 2, type: 'date', format: 'dd.MM.yyyy'}, {index: 0, type: 'double'},"

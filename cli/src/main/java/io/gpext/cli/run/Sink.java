@@ -9,11 +9,14 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DatetimeType;
 import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.FractionalType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
@@ -52,13 +55,22 @@ record Sink(StructType columns, boolean isText, Map<String, String> options, Sav
         value = timeAsText.apply(value);
       } else if (!from.equals(wanted.dataType())
           && !(isText && readsAlike(from, wanted.dataType()))) {
-        value =
-            Casts.exactly(
-                from instanceof StringType ? "nullif(" + value + ", '')" : value, from, wanted);
+        value = convert(value, from, wanted);
       }
       values.add(value + " AS " + SparkTypes.quote(wanted.name()));
     }
     return frame.select(values);
+  }
+
+  private static String convert(String value, DataType from, StructField wanted) {
+    DataType to = SparkTypes.queryType(wanted.dataType());
+    if (from instanceof FloatType && to instanceof FractionalType) {
+      // By its digits, or 1.1 would become 1.100000023841858.
+      return Casts.exactly("string(" + value + ")", DataTypes.StringType, wanted);
+    }
+    boolean emptyIsNull =
+        from instanceof StringType && !(to instanceof StringType || to instanceof BinaryType);
+    return Casts.exactly(emptyIsNull ? "nullif(" + value + ", '')" : value, from, wanted);
   }
 
   private static boolean readsAlike(DataType from, DataType to) {
