@@ -310,6 +310,25 @@ class DataxTest extends SparkTest {
   }
 
   @Test
+  void updatesMatchOnAUniqueKeyOrInsert() {
+    mysql.sql(
+        "CREATE TABLE u (id INT AUTO_INCREMENT PRIMARY KEY, n INT UNIQUE, s TEXT)",
+        "CREATE TABLE keyless (n INT, s TEXT)",
+        "INSERT INTO u VALUES (7, 1, 'old')");
+    for (String table : List.of("u", "keyless")) {
+      succeeds(
+          "",
+          fromFile("1,new\n2,b\n", ""),
+          database(
+              "mysqlwriter",
+              "table: ['" + table + "']",
+              "column: ['n', 's'], writeMode: 'update'"));
+      assertThat(mysql.sql("SELECT n, s FROM " + table + " ORDER BY n"))
+          .containsExactly("1|new", "2|b");
+    }
+  }
+
+  @Test
   void convertsFieldsAndConstants() {
     String columns =
         "column: [{index: 2, type: 'date', format: 'dd.MM.yyyy'}, {index: 0, type: 'double'},"

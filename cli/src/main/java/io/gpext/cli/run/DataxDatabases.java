@@ -6,6 +6,7 @@ import io.gpext.source.Tables;
 import io.gpext.spark.SparkTypes;
 import java.io.PrintWriter;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -13,6 +14,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -103,11 +105,12 @@ record DataxDatabases(SparkSession spark, Key parameter, PrintWriter warnings) {
       }
     }
     String mode = parameter.at("writeMode").choice("insert", "replace", "update", "insert ignore");
-    if (!mode.equals("insert")) {
-      options.put("upsertKeys", Option.spell(primaryKey(options, table)));
-    }
-    if (mode.equals("insert ignore")) {
-      options.put("upsertWhere", "1 = 0");
+    List<String> key = mode.equals("insert") ? List.of() : uniqueKey(options, table, columns);
+    if (!key.isEmpty()) {
+      options.put("upsertKeys", Option.spell(key));
+      if (mode.equals("insert ignore")) {
+        options.put("upsertWhere", "1 = 0");
+      }
     }
     return new Sink(
         DataTypes.createStructType(columns.stream().map(all::apply).toList()),
@@ -233,32 +236,32 @@ record DataxDatabases(SparkSession spark, Key parameter, PrintWriter warnings) {
     throw failure;
   }
 
-  private List<String> primaryKey(Map<String, String> options, String table) {
+  /** Of the keys that the job writes whole, the primary one, else a unique one, else none. */
+  private List<String> uniqueKey(Map<String, String> options, String table, List<String> written) {
     String[] parts = table.split("\\.", -1);
-    List<String> key =
-        Tables.connect(
-            spark,
-            options,
-            connection -> {
-              String qualifier = parts.length > 1 ? unquoted(parts[0]) : null;
-              List<String> columns = new ArrayList<>();
-              try (ResultSet rows =
-                  connection
-                      .getMetaData()
-                      .getPrimaryKeys(
-                          qualifier == null ? connection.getCatalog() : qualifier,
-                          qualifier,
-                          unquoted(parts[parts.length - 1]))) {
-                while (rows.next()) {
-                  columns.add(rows.getString("COLUMN_NAME"));
-                }
-              }
-              return columns;
-            });
-    if (key.isEmpty()) {
-      throw parameter.at("writeMode").mistake("needs a primary key in " + table);
+    String schema = parts.length > 1 ? unquoted(parts[0]) : null;
+    String name = unquoted(parts[parts.length - 1]);
+    return Tables.connect(
+        spark,
+        options,
+        connection -> {
+          String catalog = schema == null ? connection.getCatalog() : schema;
+          DatabaseMetaData about = connection.getMetaData();
+          List<List<String>> keys = keys(about.getPrimaryKeys(catalog, schema, name), "PK_NAME");
+          keys.addAll(keys(about.getIndexInfo(catalog, schema, name, true, true), "INDEX_NAME"));
+          return keys.stream().filter(written::containsAll).findFirst().orElse(List.of());
+        });
+  }
+
+  private static List<List<String>> keys(ResultSet rows, String nameColumn) throws SQLException {
+    Map<String, List<String>> keys = new LinkedHashMap<>();
+    try (rows) {
+      while (rows.next()) {
+        keys.computeIfAbsent(rows.getString(nameColumn), any -> new ArrayList<>())
+            .add(Objects.toString(rows.getString("COLUMN_NAME"), ""));
+      }
     }
-    return key;
+    return new ArrayList<>(keys.values());
   }
 
   private static List<String> tables(Key entries) {
