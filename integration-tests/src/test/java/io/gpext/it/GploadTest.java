@@ -105,6 +105,17 @@ class GploadTest extends SparkTest {
   }
 
   @Test
+  void cutsNoValueToFitItsColumn() {
+    server.sql(
+        "DROP TABLE t", "CREATE DOMAIN code AS varchar(2)", "CREATE TABLE t (k code, v bit(3))");
+
+    assertThat(load("abc|101\n", "", "", "").exitCode()).isEqualTo(2);
+    assertThat(load("ab|10111\n", "", "", "").exitCode()).isEqualTo(2);
+    assertThat(load("ab|101\n", "", MERGE, "").exitCode()).isZero();
+    assertThat(stored()).containsExactly("ab|101");
+  }
+
+  @Test
   void insertsBetweenTruncateAndTheScripts() {
     Command run =
         load(

@@ -30,7 +30,7 @@ final class GploadTarget {
 
   record Step(String sql, Count count) {}
 
-  /** A column of the table. {@code type} is as PostgreSQL spells it. */
+  /** A column of the table. {@code type} is as PostgreSQL spells it; a domain gives its base. */
   record Column(String name, String type, boolean isSerial) {}
 
   private final Key load;
@@ -58,10 +58,11 @@ final class GploadTarget {
 
   List<Column> describe(Connection connection) throws SQLException {
     String query =
-        "SELECT attname, format_type(atttypid, atttypmod),"
+        "SELECT attname, CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE"
+            + " format_type(atttypid, atttypmod) END,"
             + " pg_get_serial_sequence(attrelid::regclass::text, attname) IS NOT NULL FROM"
-            + " pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped ORDER"
-            + " BY attnum";
+            + " pg_attribute JOIN pg_type ON pg_type.oid = atttypid WHERE attrelid = ?::regclass"
+            + " AND attnum > 0 AND NOT attisdropped ORDER BY attnum";
     List<Column> columns = new ArrayList<>();
     try (PreparedStatement statement = connection.prepareStatement(query)) {
       statement.setString(1, table);
@@ -95,8 +96,7 @@ final class GploadTarget {
         " SELECT "
             + String.join(", ", values.values())
             + " FROM (SELECT "
-            + join(
-                input, column -> quote(column.name) + "::" + column.type + " " + quote(column.name))
+            + join(input, GploadTarget::typed)
             + " FROM "
             + staging
             + ") input";
@@ -228,6 +228,12 @@ final class GploadTarget {
     return Stream.of(GreenplumText.name(written), written)
         .flatMap(name -> columns.stream().filter(column -> column.name.equals(name)))
         .findFirst();
+  }
+
+  /** A cast would cut a bit string to its length, where the insert refuses it. */
+  private static String typed(Column column) {
+    String type = column.type.replaceFirst("(?i)^(var)?bit\\b[^\\[]*", "varbit");
+    return quote(column.name) + "::" + type + " " + quote(column.name);
   }
 
   private static String quote(String name) {
