@@ -329,6 +329,17 @@ class DataxTest extends SparkTest {
   }
 
   @Test
+  void aPlainNumericKeepsItsOwnDigits() {
+    postgres.sql("CREATE TABLE amounts AS SELECT 2.00 n, 1 / 3.0 third");
+    String amounts =
+        database("postgresqlreader", "table: ['amounts']", "splitPk: 'n', column: ['n', '%s']");
+
+    assertThat(printed(amounts.formatted("third"))).containsExactly("2.00|0.33333333333333333333");
+    succeeds("speed: {channel: 2}", amounts.formatted("n * 2"), tableT("mysqlwriter", ""));
+    assertThat(mysql.sql("SELECT * FROM t")).containsExactly("2|4.00");
+  }
+
+  @Test
   void convertsFieldsAndConstants() {
     String columns =
         "column: [{index: 2, type: 'date', format: 'dd.MM.yyyy'}, {index: 0, type: 'double'},"

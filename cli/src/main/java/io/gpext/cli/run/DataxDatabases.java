@@ -30,6 +30,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** DataX's readers and writers for MySQL and PostgreSQL. */
@@ -62,7 +64,23 @@ record DataxDatabases(SparkSession spark, Key parameter, PrintWriter warnings) {
                 table -> frames.add(connection.at("table").checking(() -> table(login, table))));
       }
     }
-    return frames;
+    return frames.stream().map(DataxDatabases::withAllDigits).toList();
+  }
+
+  /** PostgreSQL's plain numeric, which avg() and division give, fits no DECIMAL. Its text does. */
+  private static Frame withAllDigits(Frame frame) {
+    if (!frame.options().getOrDefault("url", "").startsWith("jdbc:postgresql")) {
+      return frame;
+    }
+    StructField[] fields =
+        Stream.of(frame.schema().fields())
+            .map(
+                field ->
+                    field.dataType().equals(DecimalType.SYSTEM_DEFAULT())
+                        ? DataTypes.createStructField(field.name(), DataTypes.StringType, true)
+                        : field)
+            .toArray(StructField[]::new);
+    return new Frame(frame.options(), new StructType(fields), frame.selects());
   }
 
   Sink write() {

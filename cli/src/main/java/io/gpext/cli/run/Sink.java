@@ -68,6 +68,12 @@ record Sink(StructType columns, boolean isText, Map<String, String> options, Sav
       // By its digits, or 1.1 would become 1.100000023841858.
       return Casts.exactly("string(" + value + ")", DataTypes.StringType, wanted);
     }
+    if (from instanceof StringType && to instanceof IntegralType) {
+      // A number's text may end in .00 and still be whole.
+      value =
+          String.format(
+              "if(contains(%s, '.'), regexp_replace(%1$s, '(?<=[0-9])[.]0+$', ''), %1$s)", value);
+    }
     boolean emptyIsNull =
         from instanceof StringType && !(to instanceof StringType || to instanceof BinaryType);
     return Casts.exactly(emptyIsNull ? "nullif(" + value + ", '')" : value, from, wanted);
