@@ -27,7 +27,11 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -234,10 +238,16 @@ final class DataFiles {
   /** An empty field that SET hands on is NULL, as it is on its way straight into the column. */
   private String fromSet(Dataset<Row> rows, StructField column, boolean isText) {
     String value = assigned.getOrDefault(column.name(), "");
+    DataType type = rows.selectExpr(value).schema().apply(0).dataType();
+    if (type instanceof DoubleType
+        && (column.dataType() instanceof LongType || column.dataType() instanceof DecimalType)) {
+      return Casts.unless(
+          "abs(" + value + ") >= pow(2, 53)",
+          "the value is a DOUBLE too large to be exact, so cast its fields to BIGINT or DECIMAL",
+          Casts.fit(value, column));
+    }
     boolean parsesText =
-        isText
-            && !(column.dataType() instanceof StringType)
-            && rows.selectExpr(value).schema().apply(0).dataType() instanceof StringType;
+        isText && !(column.dataType() instanceof StringType) && type instanceof StringType;
     return Casts.fit(parsesText ? "nullif(" + value + ", '')" : value, column);
   }
 
@@ -265,7 +275,7 @@ final class DataFiles {
   }
 
   private static Dataset<Row> filter(Dataset<Row> rows, @Nullable ExpressionContext condition) {
-    return condition == null ? rows : rows.where(DorisText.asWritten(condition));
+    return condition == null ? rows : rows.where(DorisText.expression(condition));
   }
 
   private static boolean holds(List<String> names, String name) {

@@ -67,7 +67,7 @@ record DorisFunctions(StructField column) {
         sql.append(call(startOf(part), arguments(call)));
         i++;
       } else {
-        sql.append(part.getText());
+        sql.append(DorisText.word(part));
       }
     }
     return sql.toString();

@@ -2,6 +2,7 @@ package io.gpext.sql;
 
 import io.gpext.error.GpextException;
 import io.gpext.spark.SparkTypes;
+import io.gpext.sql.grammar.DorisLexer;
 import io.gpext.sql.grammar.DorisParser.LabelContext;
 import io.gpext.sql.grammar.DorisParser.NameContext;
 import io.gpext.sql.grammar.DorisParser.NamesContext;
@@ -10,8 +11,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.antlr.v4.runtime.CharStream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.Interval;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.TerminalNode;
+import org.antlr.v4.runtime.tree.Trees;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -63,8 +69,25 @@ final class DorisText {
     throw new GpextException("There is no database " + database + ".");
   }
 
-  static String asWritten(ParserRuleContext clause) {
-    return Syntax.text(clause.getStart(), clause.getStop());
+  /** An expression as Spark spells it, to which || would mean joining strings. */
+  static String expression(ParserRuleContext clause) {
+    CharStream text = clause.getStart().getInputStream();
+    StringBuilder sql = new StringBuilder();
+    int next = clause.getStart().getStartIndex();
+    for (ParseTree node : Trees.findAllTokenNodes(clause, DorisLexer.LOGICAL)) {
+      Token operator = ((TerminalNode) node).getSymbol();
+      sql.append(text.getText(Interval.of(next, operator.getStartIndex() - 1))).append(word(node));
+      next = operator.getStopIndex() + 1;
+    }
+    return sql + text.getText(Interval.of(next, clause.getStop().getStopIndex()));
+  }
+
+  static String word(ParseTree token) {
+    return switch (token.getText()) {
+      case "||" -> " OR ";
+      case "&&" -> " AND ";
+      default -> token.getText();
+    };
   }
 
   private static String unescape(String letter) {

@@ -101,7 +101,7 @@ record ExportTable(ExportContext parsed) implements Statement {
     Dataset<Row> rows =
         parsed.expression() == null
             ? inPartitions
-            : inPartitions.where(DorisText.asWritten(parsed.expression()));
+            : inPartitions.where(DorisText.expression(parsed.expression()));
     return columns
         .map(
             names ->

@@ -130,12 +130,12 @@ public final class StreamLoad {
 
   /** A comment could be one thing to this grammar and another to Spark's, so there is none. */
   private static String checked(ExpressionContext expression) {
-    String written = DorisText.asWritten(expression);
+    String written = Syntax.text(expression.getStart(), expression.getStop());
     if (!StringUtils.deleteWhitespace(written)
         .equals(StringUtils.deleteWhitespace(expression.getText()))) {
       throw new GpextException("An expression must hold no comment.");
     }
-    CallersExpression.check(written);
+    CallersExpression.check(DorisText.expression(expression));
     return written;
   }
 

@@ -352,6 +352,18 @@ class LoadLabelTest extends SparkTest {
   }
 
   @Test
+  void barsMeanOrAndArithmeticLosesNoDigitSilently() {
+    spark.sql("CREATE TABLE t (n BIGINT) USING parquet");
+    String large = "9007199254740993\n";
+
+    load("l1", infile("1\n2\n3\n", "INTO TABLE t WHERE n = 1||n > 2 && '||' != ''"), "");
+    assertFails(() -> load("l2", infile(large, "INTO TABLE t (x) SET (n = x + 1)"), ""))
+        .contains("too large to be exact");
+    load("l2", infile(large, "INTO TABLE t (x) SET (n = if(false || true, bigint(x) + 1, 0))"), "");
+    assertThat(sql("SELECT * FROM t ORDER BY n")).containsExactly("1", "3", "9007199254740994");
+  }
+
+  @Test
   void sparksDateFunctionsTakeDorisFormatsToo() {
     spark.sql("CREATE TABLE t (a STRING, b STRING, c STRING) USING parquet");
 

@@ -140,6 +140,7 @@ NUMBER : [0-9]+ ('.' [0-9]+)? ;
 WORD options { caseInsensitive = false; } : [_0-9\p{L}]+ ;
 REMARK : ('--' ~[\r\n]* | BRACKETED_REMARK) -> skip ;
 SPACE : [ \t\r\n\f\u00A0]+ -> skip ;
+LOGICAL : '||' | '&&' ;
 OTHER : . ;
 
 fragment BRACKETED_REMARK : '/*' (BRACKETED_REMARK | .)*? '*/' ;
