@@ -16,12 +16,15 @@ import java.time.format.DateTimeFormatter;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.VarcharType;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The word-at-a-time parsers agree with the JDK's plain ones. */
@@ -135,25 +138,27 @@ class ParsersTest {
     }
   }
 
+  static Stream<DataType> types() {
+    return Stream.of(
+        DataTypes.IntegerType,
+        DataTypes.createDecimalType(9, 2),
+        DataTypes.createDecimalType(30, 2),
+        DataTypes.DoubleType,
+        DataTypes.BooleanType,
+        DataTypes.DateType,
+        DataTypes.TimestampType,
+        DataTypes.TimestampNTZType,
+        DataTypes.BinaryType,
+        DataTypes.createArrayType(DataTypes.IntegerType),
+        DataTypes.createArrayType(new VarcharType(2)));
+  }
+
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "INT",
-        "DECIMAL(9,2)",
-        "DECIMAL(30,2)",
-        "DOUBLE",
-        "BOOLEAN",
-        "DATE",
-        "TIMESTAMP",
-        "TIMESTAMP_NTZ",
-        "BINARY",
-        "ARRAY<INT>",
-        "ARRAY<VARCHAR(2)>"
-      })
-  void noiseIsAValueOrABadValue(String ddl) {
+  @MethodSource("types")
+  void noiseIsAValueOrABadValue(DataType type) {
     String[] pieces =
         "0|1|12|2024|999999999|-|+|.|:|/| |,|T|e|Z|jan|PM|BC|{|}|\"|\\|x|[|]|=|NULL|é".split("\\|");
-    ValueParser.ToObject parser = Parsers.boxed(DataType.fromDDL(ddl), UTC);
+    ValueParser.ToObject parser = Parsers.boxed(type, UTC);
     int bad = 0;
     for (int round = 0; round < ROUNDS; round++) {
       StringBuilder text = new StringBuilder();
