@@ -191,10 +191,15 @@ public final class Subprocess implements Closeable {
   public void close() {
     if (RUNNING.remove(this)) {
       killed = process.isAlive();
-      List<ProcessHandle> descendants = killed ? process.descendants().toList() : List.of();
-      process.toHandle().destroyForcibly();
-      descendants.forEach(ProcessHandle::destroyForcibly);
-      process.destroyForcibly();
+      List<ProcessHandle> descendants = List.of();
+      try {
+        descendants = killed ? process.descendants().toList() : descendants;
+      } finally {
+        // Listing can fail while other processes come and go.
+        process.toHandle().destroyForcibly();
+        descendants.forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly();
+      }
     }
   }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The reject accounting of one scan: made on the driver, and sent to each of its tasks. */
 public final class ScanRejects implements Serializable {
   /** The name of a counter that tasks add to as they go, for a display of progress. */
-  public static final String BYTES = "gpext bytes read";
+  public static final String BYTES = "bytes fetched by gpext, repeats included";
 
   final LongAccumulator bytes;
   private final RejectLimit limit;

@@ -1,6 +1,7 @@
 package io.gpext.source;
 
 import io.gpext.error.GpextException;
+import io.gpext.infer.Inferred;
 import io.gpext.location.LocationOptions;
 import io.gpext.spark.Plans;
 import io.gpext.spark.Scala;
@@ -107,7 +108,9 @@ public final class GpextSource
             ? Scala.list(DataSourceUtils.decodePartitioningColumns(encoded))
             : created.map(table -> Scala.list(table.partitionColumnNames())).orElse(List.of());
     TableSpec spec = TableSpec.ofV1(context.sparkSession(), options);
-    GpextTable table = spec.table(data.schema().asNullable(), partitionColumns);
+    // On Spark 3.5 a view's columns carry its inferred options, which are not the target's.
+    GpextTable table =
+        spec.table(Inferred.unpack(data.schema().asNullable()).columns(), partitionColumns);
     // Spark means to overwrite the new table's own directory, not one that it knows nothing of.
     boolean isForeign =
         created.isPresent() && (spec.options().has(LocationOptions.LOCATIONS) || spec.isDatabase());

@@ -27,18 +27,15 @@ class ClusterRejectsTest extends RejectsTest {
 
   @Test
   void commandsRunOnExecutorsOrOnTheDriver() {
-    String driver = Long.toString(ProcessHandle.current().pid());
-    Function<String, List<String>> parents =
+    String command = "execute=test -n \"$SPARK_EXECUTOR_DIRS\" && echo executor || echo driver";
+    Function<String, List<String>> places =
         where ->
-            rows(
-                reader("pid STRING", "execute=echo $PPID", "executeOn=" + where)
-                    .load()
-                    .orderBy("pid"));
+            rows(reader("place STRING", command, "executeOn=" + where).load().orderBy("place"));
     writer(spark.range(4).toDF(), "execute=cat > " + path("out.") + "$GP_SEGMENT_ID", "executeOn=1")
         .save();
 
-    assertThat(parents.apply("master")).containsExactly(driver);
-    assertThat(parents.apply("host")).hasSize(1).doesNotContain(driver);
+    assertThat(places.apply("master")).containsExactly("driver");
+    assertThat(places.apply("host")).containsExactly("executor");
     assertThat(dir.resolve("out.0")).hasContent("0\n1\n2\n3\n");
   }
 

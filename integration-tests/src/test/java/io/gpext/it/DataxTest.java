@@ -263,6 +263,18 @@ class DataxTest extends SparkTest {
   }
 
   @Test
+  void aStringThatIsTooLongIsADirtyRow() {
+    String reader = fromFile("1,яяяяяяяяя\n2,ten letters\n", "");
+    assertThat(run("", reader, tableT("mysqlwriter", "")).err())
+        .contains("too long", "set errorLimit");
+    succeeds("errorLimit: {record: 1}", reader, tableT("mysqlwriter", ""));
+    succeeds("errorLimit: {record: 1}", reader, tableT("postgresqlwriter", ""));
+
+    assertThat(List.of(mysql, postgres))
+        .allSatisfy(server -> assertThat(server.sql("SELECT n FROM t")).containsExactly("1"));
+  }
+
+  @Test
   void databaseWritersChangeAllOrNothing() {
     mysql.sql(FILLS_T);
     String emptying = tableT("mysqlwriter", "preSql: ['truncate table @table']");

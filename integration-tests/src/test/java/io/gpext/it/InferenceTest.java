@@ -196,8 +196,10 @@ class InferenceTest extends SparkTest {
     assertThat(rows(spark.newSession().table("t"))).containsExactly("1|1.5", "2|2.0", "3|3.5");
     assertThat(sql("SELECT * FROM u")).containsExactlyInAnyOrder("1|1.5", "2|2.0", "3|3.5");
     assertThat(sql("SELECT * FROM w")).containsExactly("1|1.5");
-    assertThat(Stream.of(open(file), spark.table("t"), spark.table("v")))
-        .allMatch(table -> table.schema().fields()[0].metadata().json().equals("{}"));
+    for (Dataset<Row> source : List.of(open(file), spark.table("t"), spark.table("v"))) {
+      writer(source.where("id = 1")).mode("overwrite").save(path("out"));
+      assertThat(rows(spark.read().text(path("out")))).containsExactly("1,1.5");
+    }
   }
 
   @ParameterizedTest

@@ -33,6 +33,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.VarcharType;
 
 /** DataX's readers and writers for MySQL and PostgreSQL. */
 record DataxDatabases(SparkSession spark, Key parameter, PrintWriter warnings) {
@@ -131,10 +132,34 @@ record DataxDatabases(SparkSession spark, Key parameter, PrintWriter warnings) {
       }
     }
     return new Sink(
-        DataTypes.createStructType(columns.stream().map(all::apply).toList()),
+        DataTypes.createStructType(
+            columns.stream().map(withLengths(options, table, all)::apply).toList()),
         false,
         options,
         SaveMode.Append);
+  }
+
+  /** So that a string that is too long is a dirty row, and not the end of the job. */
+  private StructType withLengths(Map<String, String> options, String table, StructType columns) {
+    return Tables.connect(
+        spark,
+        options,
+        connection -> {
+          try (PreparedStatement all = connection.prepareStatement("SELECT * FROM " + table)) {
+            ResultSetMetaData described = Objects.requireNonNull(all.getMetaData());
+            StructField[] fields = columns.fields().clone();
+            for (int i = 0; i < fields.length; i++) {
+              int length = described.getPrecision(i + 1);
+              if (described.getColumnTypeName(i + 1).matches("(?i)varchar|bpchar")
+                  && length > 0
+                  && length < Integer.MAX_VALUE) {
+                fields[i] =
+                    DataTypes.createStructField(fields[i].name(), new VarcharType(length), true);
+              }
+            }
+            return new StructType(fields);
+          }
+        });
   }
 
   /** DataX goes by position, so the columns of a join may well share a name. */

@@ -148,7 +148,7 @@ final class DataxJob implements Job {
   @Override
   public int finish(@Nullable String failure, boolean wasStopped, long bytes) {
     if (failure != null) {
-      err.println("ERROR: " + failure);
+      err.println("ERROR: " + Job.withRemedy(failure, "errorLimit"));
       return wasStopped ? STOPPED : 1;
     }
     Instant now = Instant.now();

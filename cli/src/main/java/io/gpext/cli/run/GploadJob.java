@@ -149,7 +149,7 @@ final class GploadJob implements Job {
   public int finish(@Nullable String failure, boolean wasStopped, long bytes) {
     boolean warns = logsErrors() && badRows > 0;
     if (failure != null) {
-      say("ERROR", failure);
+      say("ERROR", Job.withRemedy(failure, "ERROR_LIMIT"));
     } else {
       say(
           "INFO",

@@ -50,7 +50,7 @@ record Sink(StructType columns, boolean isText, Map<String, String> options, Sav
               : columns.fields()[i];
       DataType from = given[i].dataType();
       if (from.typeName().startsWith("timestamp")
-          && wanted.dataType() instanceof StringType
+          && SparkTypes.queryType(wanted.dataType()) instanceof StringType
           && !timeAsText.apply(value).equals(value)) {
         value = timeAsText.apply(value);
       } else if (!from.equals(wanted.dataType())
