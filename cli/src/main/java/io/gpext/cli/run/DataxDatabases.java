@@ -29,11 +29,11 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.VarcharType;
 
 /** DataX's readers and writers for MySQL and PostgreSQL. */
 record DataxDatabases(SparkSession spark, Key parameter, PrintWriter warnings) {
@@ -154,7 +154,8 @@ record DataxDatabases(SparkSession spark, Key parameter, PrintWriter warnings) {
                   && length > 0
                   && length < Integer.MAX_VALUE) {
                 fields[i] =
-                    DataTypes.createStructField(fields[i].name(), new VarcharType(length), true);
+                    DataTypes.createStructField(
+                        fields[i].name(), DataType.fromDDL("VARCHAR(" + length + ")"), true);
               }
             }
             return new StructType(fields);
