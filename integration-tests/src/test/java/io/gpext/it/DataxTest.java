@@ -421,15 +421,18 @@ class DataxTest extends SparkTest {
   }
 
   @Test
-  void aSignalLeavesNothingBehind() throws Exception {
+  void aLongJobShowsProgressAndASignalLeavesNothingBehind() throws Exception {
     file("out/other", "kept");
     Process job =
-        Command.gpext(dir, "run", job("speed: {record: 100}", madeUp(1_000_000), toFiles("append")))
+        Command.gpext(
+                dir, "run", job("speed: {record: 5000}", madeUp(1_000_000), toFiles("append")))
             .start();
-    while (job.isAlive()
-        && filesIn(path("out")).stream().noneMatch(name -> name.contains("_attempt"))) {
-      Thread.sleep(100);
-    }
+    assertThat(
+            job.errorReader(UTF_8)
+                .lines()
+                .anyMatch(line -> line.matches("[1-9][\\d,]* rows, [\\d.]+ MB/s")))
+        .isTrue();
+    assertThat(filesIn(path("out"))).hasSizeGreaterThan(1);
     job.toHandle().destroy();
 
     assertThat(job.waitFor()).isEqualTo(143);

@@ -16,7 +16,8 @@ import org.apache.spark.scheduler.SparkListenerTaskEnd;
 
 /** Shows the rows and bytes read so far: in place on a terminal, else as a line now and then. */
 final class Progress extends SparkListener implements AutoCloseable {
-  private static final String ROWS = "internal.metrics.input.recordsRead";
+  /** Each step of a plan counts under this name, and the scan counts the most. */
+  private static final String ROWS = "number of output rows";
 
   @SuppressWarnings("SystemConsoleNull") // Its replacement needs Java 22.
   private static final boolean ON_TERMINAL = System.console() != null;
@@ -63,7 +64,7 @@ final class Progress extends SparkListener implements AutoCloseable {
       if ((name.equals(ROWS) || name.equals(ScanRejects.BYTES))
           && counter.update().get() instanceof Long value
           && value > 0) {
-        (name.equals(ROWS) ? rows : bytes).put(task, value);
+        (name.equals(ROWS) ? rows : bytes).merge(task, value, Math::max);
       }
     }
   }
