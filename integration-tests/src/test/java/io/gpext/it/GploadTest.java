@@ -153,6 +153,20 @@ class GploadTest extends SparkTest {
   }
 
   @Test
+  void noDomainCutsAString() {
+    server.sql(
+        "DROP TABLE t",
+        "CREATE DOMAIN inner_code varchar(2)",
+        "CREATE DOMAIN outer_code inner_code",
+        "CREATE TABLE t (k outer_code, v inner_code[])");
+
+    assertThat(load("abc|{a}\n", "", "", "").out()).contains("too long");
+    assertThat(load("ab|{abc}\n", "", "", "").out()).contains("too long");
+    load("ab|{cd}\n", "", "", "");
+    assertThat(stored()).containsExactly("ab|{cd}");
+  }
+
+  @Test
   void mergesEmptyRepeatedAndNullKeys() {
     Command run = load("|20\nb|5\nb|5\n\\N|6\n\\N|7\n", "", MERGE, "");
 

@@ -57,12 +57,20 @@ final class GploadTarget {
   }
 
   List<Column> describe(Connection connection) throws SQLException {
+    // A cast to a domain would cut a long string, where the insert refuses it.
     String query =
-        "SELECT attname, CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE"
-            + " format_type(atttypid, atttypmod) END,"
-            + " pg_get_serial_sequence(attrelid::regclass::text, attname) IS NOT NULL FROM"
-            + " pg_attribute JOIN pg_type ON pg_type.oid = atttypid WHERE attrelid = ?::regclass"
-            + " AND attnum > 0 AND NOT attisdropped ORDER BY attnum";
+        """
+        SELECT attname,
+          CASE WHEN own.typtype = 'd' AND own.typcategory = 'S' AND own.typtypmod < 0 THEN 'text'
+            WHEN own.typtype = 'd' AND own.typcategory = 'V' THEN 'varbit'
+            WHEN own.typtype = 'd' THEN format_type(own.typbasetype, own.typtypmod)
+            WHEN item.typtype = 'd' AND item.typcategory = 'S' THEN 'text[]'
+            ELSE format_type(atttypid, atttypmod) END,
+          pg_get_serial_sequence(attrelid::regclass::text, attname) IS NOT NULL
+        FROM pg_attribute JOIN pg_type own ON own.oid = atttypid
+          LEFT JOIN pg_type item ON item.oid = own.typelem
+        WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+        """;
     List<Column> columns = new ArrayList<>();
     try (PreparedStatement statement = connection.prepareStatement(query)) {
       statement.setString(1, table);
