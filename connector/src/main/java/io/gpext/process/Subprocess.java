@@ -34,8 +34,10 @@ public final class Subprocess implements Closeable {
   private static final String THROUGH_CAT =
       "exec 3>&1; exit $({ { (exec \"$@\") 3>&- 4>&-; echo $? >&4; } | cat >&3; } 4>&1)";
 
+  private static boolean isExiting;
+
   static {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Subprocess::close)));
+    Runtime.getRuntime().addShutdownHook(new Thread(Subprocess::killAll));
   }
 
   /** What becomes of standard error, besides being quoted when the exit status is not 0. */
@@ -81,14 +83,20 @@ public final class Subprocess implements Closeable {
     if (spec.complaints == Complaints.LOGGED) {
       builder.redirectError(Redirect.INHERIT);
     }
-    try {
-      process = builder.start();
-    } catch (IOException e) {
-      // The JDK's own message names the directory, which a server's clients are not to learn.
-      throw new IOException(
-          spec.name + " cannot start: " + ExceptionUtils.getRootCause(e).getMessage(), e);
+    // The lock keeps a command that starts while the JVM exits from outliving it.
+    synchronized (RUNNING) {
+      if (isExiting) {
+        throw new IOException(spec.name + " cannot start, since this process is ending");
+      }
+      try {
+        process = builder.start();
+      } catch (IOException e) {
+        // The JDK's own message names the directory, which a server's clients are not to learn.
+        throw new IOException(
+            spec.name + " cannot start: " + ExceptionUtils.getRootCause(e).getMessage(), e);
+      }
+      RUNNING.add(this);
     }
-    RUNNING.add(this);
     listener.setDaemon(true);
     listener.start();
   }
@@ -143,6 +151,13 @@ public final class Subprocess implements Closeable {
     await();
   }
 
+  private static void killAll() {
+    synchronized (RUNNING) {
+      isExiting = true;
+      RUNNING.forEach(Subprocess::close);
+    }
+  }
+
   private boolean endsSoon() throws InterruptedIOException {
     try {
       return process.waitFor(1, TimeUnit.SECONDS);
@@ -189,17 +204,17 @@ public final class Subprocess implements Closeable {
   /** The parent goes first, so that it starts no further children. */
   @Override
   public void close() {
-    if (RUNNING.remove(this)) {
-      killed = process.isAlive();
-      List<ProcessHandle> descendants = List.of();
-      try {
-        descendants = killed ? process.descendants().toList() : descendants;
-      } finally {
-        // Listing can fail while other processes come and go.
-        process.toHandle().destroyForcibly();
-        descendants.forEach(ProcessHandle::destroyForcibly);
-        process.destroyForcibly();
+    if (RUNNING.contains(this)) {
+      boolean isAlive = process.isAlive();
+      if (isAlive) {
+        killed = true;
       }
+      List<ProcessHandle> descendants = isAlive ? process.descendants().toList() : List.of();
+      process.toHandle().destroyForcibly();
+      descendants.forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly();
+      // Only now, or the JVM could exit between the two.
+      RUNNING.remove(this);
     }
   }
 }

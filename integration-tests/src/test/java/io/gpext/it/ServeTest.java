@@ -211,17 +211,17 @@ class ServeTest extends SparkTest {
 
   @Test
   void aReaderThatLeftAPipeTakesNothingFromIt() throws Exception {
-    shell("mkfifo pipe").waitFor();
+    shell("mkfifo left").waitFor();
     server = Command.serve(dir);
-    try (Socket first = open("GET /pipe", "", "X-GP-XID: first")) {
+    try (Socket first = open("GET /left", "", "X-GP-XID: first")) {
       assertThat(first.getInputStream().read()).isEqualTo('H');
-      eventually(() -> isRunning("./pipe"));
-      assertThat(get("pipe").head().get(0)).contains("Multiple reader");
+      eventually(() -> isRunning("./left"));
+      assertThat(get("left").head().get(0)).contains("Multiple reader");
     }
-    eventually(() -> !isRunning("./pipe"));
+    eventually(() -> !isRunning("./left"));
 
-    shell("echo 1 > pipe");
-    assertThat(get("pipe").data()).isEqualTo("1\n");
+    shell("echo 1 > left");
+    assertThat(get("left").data()).isEqualTo("1\n");
   }
 
   @Test
