@@ -20,12 +20,7 @@ record DeleteFromPartition(DeleteContext parsed) implements Statement {
 
   @Override
   public List<Row> run(SparkSession session) {
-    Target table =
-        Target.of(
-            session,
-            session.catalog().currentDatabase(),
-            DorisText.table(session, parsed.tableName()),
-            false);
+    Target table = DorisText.target(session, parsed.tableName());
     String where =
         " WHERE "
             + Partitions.of(parsed.partitions())

@@ -1,6 +1,7 @@
 package io.gpext.sql;
 
 import io.gpext.error.GpextException;
+import io.gpext.load.Target;
 import io.gpext.spark.SparkTypes;
 import io.gpext.sql.grammar.DorisLexer;
 import io.gpext.sql.grammar.DorisParser.LabelContext;
@@ -57,6 +58,11 @@ final class DorisText {
 
   static List<String> table(SparkSession session, TableNameContext table) {
     return PublicSchema.strip(session, table.name().stream().map(DorisText::name).toList());
+  }
+
+  /** A name without a database means the current one. */
+  static Target target(SparkSession session, TableNameContext table) {
+    return Target.of(session, session.catalog().currentDatabase(), table(session, table), false);
   }
 
   static String database(SparkSession session, @Nullable NameContext named) {

@@ -37,12 +37,7 @@ record ExportTable(ExportContext parsed) implements Statement {
 
   @Override
   public List<Row> run(SparkSession session) {
-    Target table =
-        Target.of(
-            session,
-            session.catalog().currentDatabase(),
-            DorisText.table(session, parsed.tableName()),
-            false);
+    Target table = DorisText.target(session, parsed.tableName());
     Properties properties = Properties.of(parsed.properties());
     Dataset<Row> rows = rows(session, table, properties.take(Option.list("columns")));
     JobRecord job = new JobRecord();
